@@ -1,0 +1,1 @@
+"""Continuous-time RNNs: identities, enclosures and fits."""

@@ -1,0 +1,37 @@
+"""The entry point: finds the subcommands, and turns every failure into one line and an exit code."""
+
+import gc
+import importlib
+import pkgutil
+import sys
+import traceback
+import warnings
+
+import prover.cli
+from prover.cli.app import app, tell
+from prover.model.errors import InputError
+
+# Each module adds its commands to `app`, and imports what they need only when one is run.
+for module in pkgutil.iter_modules(prover.cli.__path__):
+    if module.name != "main":
+        importlib.import_module(f"prover.cli.{module.name}")
+
+
+def main() -> None:
+    from prover.report.progress import progress_bar
+
+    # Proofs are millions of small objects that form no cycles; sweeping them would double the time.
+    gc.set_threshold(200_000, 50, 100)
+    warnings.showwarning = lambda message, *where, **more: tell(f"note: {message}")
+    try:
+        with progress_bar():
+            app(prog_name="prover")
+    except InputError as error:
+        tell(f"error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        tell("error: out of memory")
+        sys.exit(3)
+    except Exception:
+        tell(f"{traceback.format_exc()}internal error: this is a fault in prover, and no verdict")
+        sys.exit(4)

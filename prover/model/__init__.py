@@ -1,0 +1,1 @@
+"""What a network, a spec and a question are. Imports the standard library only."""

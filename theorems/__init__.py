@@ -1,0 +1,1 @@
+"""The papers' claims, one a file, found by `prover.claims`."""
