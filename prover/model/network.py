@@ -1,8 +1,9 @@
 """A network as constructors and files speak of it: layers of sparse exact weights."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 from prover.model.errors import MAX_NEURONS, InputError, require, within_limit
@@ -119,15 +120,18 @@ def readout(W: Any, **parameters: Any) -> Layer:
 class Network:
     """Layers in evaluation order. The output is that of the last layer.
 
+    `reading` says how a file that leaves things open was read; verdicts repeat it in their scope.
+
     >>> Network(1, [Layer([[1], [1]]), readout([[1, 1]])])
     <Network 1-2-1: 3 neurons, 4 synapses>
     """
 
     inputs: int
     layers: tuple[Layer, ...]
+    reading: str = field(compare=False)
 
-    def __init__(self, inputs: int, layers: Iterable[Layer]) -> None:
-        vars(self).update(inputs=inputs, layers=tuple(layers))
+    def __init__(self, inputs: int, layers: Iterable[Layer], reading: str = "") -> None:
+        vars(self).update(inputs=inputs, layers=tuple(layers), reading=reading)
         require(type(inputs) is int and inputs >= 1, f"a network needs at least one input, not {inputs!r}")
         require(len(self.layers) >= 1, "a network needs at least one layer")
         require(all(isinstance(layer, Layer) for layer in self.layers), "each layer must be a Layer")
@@ -189,3 +193,7 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network {self.shape}: {self.neurons:,} neurons, {self.synapses:,} synapses>"
+
+    def _repr_html_(self) -> str:
+        # Looked up by name, as the model itself depends on the standard library alone.
+        return str(import_module("prover.report.notebook").network_html(self))

@@ -97,13 +97,16 @@ class Question:
         """The network with the spec's monitor, if it has one."""
         return Circuit(self.spec.watch(self.network))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Question, (self.network, self.spec, self.steps)  # without the cached circuit
+
     @property
     def statement(self) -> str:
         return self.spec.statement(self.network)
 
     @property
     def scope(self) -> str:
-        return self.spec.scope(self.network, self.steps)
+        return "; ".join(filter(None, [self.spec.scope(self.network, self.steps), self.network.reading]))
 
 
 def same_widths(network: Network, inputs: int, outputs: int, other: str) -> None:

@@ -42,6 +42,10 @@ class Twin(Spec):
     def expected(self, rows: Rows, got: Rows) -> Rows:
         return tuple(outputs(Circuit(self.other), rows))
 
+    def scope(self, network: Network, steps: int | None) -> str:
+        differs = self.other.reading not in ("", network.reading)
+        return super().scope(network, steps) + f"; the second network: {self.other.reading}" * differs
+
     def statement(self, network: Network) -> str:
         return (
             f"The {network.shape} network gives the same outputs as the {self.other.shape} network, "

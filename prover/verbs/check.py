@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from prover import budget
 from prover.claims import Claim, call, find
 from prover.model.errors import InputError
 from prover.model.network import Network
@@ -19,8 +20,17 @@ def check(
     'proved'
     """
     found = find(claim) if isinstance(claim, str) else claim
-    work = _as_printed if as_printed else _repaired
-    return timed(found.name, found.statement, timeout, lambda: work(found, parameters))
+    if as_printed:
+        return both(found, timeout=timeout, **parameters)[1]
+    return timed(found.name, found.statement, timeout, lambda: _repaired(found, parameters))
+
+
+def both(claim: Claim, /, *, timeout: float | None = None, **parameters: Any) -> tuple[Result, Result]:
+    """The claim repaired and as printed, with the work that they share done once."""
+    with budget.limit(timeout):
+        repaired = check(claim, **parameters)
+        printed = timed(claim.name, claim.statement, None, lambda: _as_printed(claim, parameters, repaired))
+    return repaired, replace(printed, seconds=printed.seconds + repaired.seconds)
 
 
 def _repaired(claim: Claim, parameters: dict[str, Any]) -> Result:
@@ -30,8 +40,7 @@ def _repaired(claim: Claim, parameters: dict[str, Any]) -> Result:
     return result.noting(f"As printed: {claim.differs}") if claim.differs else result
 
 
-def _as_printed(claim: Claim, parameters: dict[str, Any]) -> Result:
-    repaired = _repaired(claim, parameters)
+def _as_printed(claim: Claim, parameters: dict[str, Any], repaired: Result) -> Result:
     errata = tuple(claim.errata())
     shown = [erratum for erratum in errata if erratum.counterexample is not None]
     false = [erratum for erratum in shown if erratum.kind == "statement"]

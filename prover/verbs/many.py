@@ -7,16 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from prover import budget
-from prover.claims import all_claims, blamed, claims_in
+from prover.claims import all_claims, blamed, claims_in, find
 from prover.model.errors import require
 from prover.results import Result
-from prover.verbs.check import check
+from prover.verbs.check import both, check
 
 
-def check_all(
-    *, as_printed: bool = False, timeout: float | None = None, keep: bool = False
-) -> Iterator[Result]:
+def check_all(*, as_printed: bool = False, timeout: float | None = None, keep: bool = False) -> Iterator[Result]:
     """A result for each of our claims, in the order of `prover list`. `keep` brings the certificates along."""
+    return (results[-1] for results in _each(as_printed, timeout, keep))
+
+
+def check_both(*, timeout: float | None = None, keep: bool = False) -> Iterator[tuple[Result, ...]]:
+    """Each of our claims, repaired and as printed."""
+    return _each(True, timeout, keep)
+
+
+def _each(as_printed: bool, timeout: float | None, keep: bool) -> Iterator[tuple[Result, ...]]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
@@ -40,9 +47,9 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops us
 
 
-def _one(name: str, as_printed: bool, timeout: float | None, keep: bool) -> Result:
-    result = check(name, as_printed=as_printed, timeout=timeout)
-    return result if keep else _bare(result)
+def _one(name: str, as_printed: bool, timeout: float | None, keep: bool) -> tuple[Result, ...]:
+    results = both(find(name), timeout=timeout) if as_printed else (check(name, timeout=timeout),)
+    return results if keep else tuple(map(_bare, results))
 
 
 def _bare(result: Result) -> Result:
