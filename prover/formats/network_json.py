@@ -47,7 +47,7 @@ class _Network(msgspec.Struct, forbid_unknown_fields=True):
     readout: _Readout | None = None
 
 
-def _number(value: Any) -> Any:
+def read_number(value: Any) -> Any:
     require(
         not isinstance(value, bool | list | dict | None), f"expected a number, found {type(value).__name__}"
     )
@@ -59,7 +59,7 @@ def _written(value: Any) -> Any:
     return exact_json.number(value)
 
 
-def decode(data: Any, number: Callable[[Any], Any] = _number) -> Network:
+def decode(data: Any, number: Callable[[Any], Any] = read_number) -> Network:
     """The network in parsed JSON. A certificate brings its own `number`, to read unknowns too."""
     if isinstance(data, dict) and type(data.get("format")) is int:
         exact_json.check_format(data["format"])

@@ -1,0 +1,46 @@
+"""CSV as people, spreadsheets, pandas and NumPy save it: the cells of each line that has any."""
+
+import csv
+import io
+import re
+from typing import NamedTuple
+
+from prover.model.errors import InputError
+
+TRUTH = {"true": "1", "false": "0"}
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def separator(text: str) -> str:
+    """The separator that most of the last lines have. Commas come late: they may be decimal marks."""
+    tail = [re.sub(r'"[^"]*"', "", line).strip(" ") for line in text[-20_000:].splitlines()]
+    lines = [line for line in tail if line.strip() and not line.startswith("#")][-25:]
+    for mark in ";\t|, ":
+        if 2 * sum(mark in line for line in lines) > len(lines):
+            return mark
+    return ","
+
+
+def read(text: str) -> list[Line]:
+    """Without blank lines, `#` comments, and columns at either edge that are blank throughout."""
+    mark = separator(text)
+    reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True)
+    lines = []
+    try:
+        for row in reader:
+            cells = [TRUTH.get(cell.lower(), cell) for cell in map(str.strip, row)]
+            # A lone "" is how pandas writes a missing value in a single column: that is no blank line.
+            if (any(cells) or (row == [""] and '""' in text)) and not cells[0].startswith(("#", "sep=")):
+                while len(cells) > 1 and not cells[-1]:
+                    cells.pop()
+                lines.append(Line(reader.line_num, cells))
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}") from None
+    if not lines:
+        raise InputError("the file is empty")
+    margin = min(next((k for k, cell in enumerate(line.cells) if cell), 0) for line in lines)
+    return [Line(number, cells[margin:]) for number, cells in lines] if margin else lines

@@ -1,0 +1,84 @@
+"""Lemma D.2. Every map f from n bits to m bits is H(U H(W x + b_W) + b_U).
+
+The paper cites this classical result. We take its usual proof: a hidden neuron for each row a of the table
+fires on x = a alone, and output j is the OR of the rows where f_j is 1.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from prover import (
+    Claim,
+    EveryMap,
+    Layer,
+    Matrix,
+    Network,
+    Result,
+    bit_vectors,
+    equiv,
+    every,
+    matrix,
+    random_map,
+    require,
+)
+from theorems.spiking import PAPER
+
+
+class BNN(NamedTuple):
+    W: Matrix
+    b_W: list[int]
+    U: Matrix
+    b_U: list[int]
+
+
+def bnn(f: Callable[[tuple[int, ...]], Sequence[Any]], n: int) -> BNN:
+    """Row a gets the current (2a - 1).x - |a|, which is minus the number of bits where x and a differ."""
+    rows = list(bit_vectors(n))
+    U = matrix(list(zip(*map(f, rows), strict=True)))
+    return BNN(matrix([[2 * bit - 1 for bit in a] for a in rows]), [-sum(a) for a in rows], U, [-1] * len(U))
+
+
+def network(net: BNN) -> Network:
+    return Network(net.W.columns, [Layer(net.W, b=net.b_W, theta=0), Layer(net.U, b=net.b_U, theta=0)])
+
+
+def _of_table(f: Any) -> BNN:
+    return bnn(lambda x: f(1, x, (0,) * f.m), f.n)
+
+
+def build(n: int = 2, m: int = 1, seed: int = 0, spec: Any = None) -> Network:
+    f = random_map(n=n, m=m, T=1, seed=seed) if spec is None else spec
+    static = hasattr(f, "entries") and f.T in (None, 1) and len(f.machine.rules) == 1
+    require(static, "Lemma D.2 needs a table without memory: columns x and y alone")
+    return network(_of_table(f))
+
+
+def check(n: int | None = None, m: int | None = None) -> Result:
+    def size(n: int, m: int) -> Result:
+        f = EveryMap(n, m, 1)
+        return equiv(network(_of_table(f)), f)
+
+    if n is not None and m is not None:
+        return size(n, m)
+    ns, ms = range(1, 6) if n is None else [n], range(1, 4) if m is None else [m]
+    scope = f"every map, on every input, with n in {list(ns)} and m in {list(ms)}"
+    return every(claim.statement, (size(n, m) for n in ns for m in ms), scope=scope)
+
+
+def twin() -> Result:
+    """Without its bias, a row neuron fires on inputs other than its own."""
+    f = random_map(n=2, m=2, T=1, seed=1)
+    return equiv(network(_of_table(f)._replace(b_W=[0] * 4)), f)
+
+
+claim = Claim(
+    name="boolean-network",
+    paper=PAPER,
+    place="Lemma D.2",
+    numbers=("D.2",),
+    statement="Every map from n bits to m bits is computed by two layers of threshold units.",
+    formula=r"f(x) = H(U\,H(Wx + b_W) + b_U) \quad \text{for all } x \in \{0,1\}^n",
+    check=check,
+    twin=twin,
+    build=build,
+)
