@@ -8,7 +8,7 @@ from prover.search.unroll import Violation, unroll
 from prover.verbs.judge import certified, replayed
 
 
-def answer(question: Question) -> Result:
+def answer(question: Question, certify: bool = False, cluster: str | None = None) -> Result:
     require(question.steps is not None, "give the number of steps")
     try:
         stages = tuple(unroll(question, question.steps or 1))
