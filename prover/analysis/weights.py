@@ -1,0 +1,88 @@
+"""A user's matrices: lists, arrays, or text such as `[[-1,2],[2,-5]]`, which is parsed and never run."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from prover.model.errors import InputError, require, within_limit
+from prover.model.numbers import Number, brief, exact, scalars
+
+Vector: TypeAlias = tuple[Number, ...]
+Square: TypeAlias = tuple[Vector, ...]
+
+MAX_WIDTH = 16
+
+
+def _nested(name: str, given: Any, example: str) -> Any:
+    """Text as nested lists of words. The outer brackets may be left out, and `;` may part the rows."""
+    if not isinstance(given, str):
+        return given
+    text = given.replace("(", "[").replace(")", "]")
+    if ";" in text:
+        text = "[" + text.strip().strip("[]").replace(";", "],[") + "]"
+    try:
+        found = json.loads("[" + re.sub(r"[^\[\],\s]+", lambda word: json.dumps(word[0]), text) + "]")
+    except (json.JSONDecodeError, RecursionError):
+        raise InputError(f"cannot read {name} from {given[:40]!r}; write it like {name}={example}") from None
+    return found[0] if len(found) == 1 and isinstance(found[0], list) else found
+
+
+def _numbers(name: str, read: Callable[[Any], Any], given: Any) -> Any:
+    try:
+        return read(given)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _is_list(x: Any) -> bool:
+    return isinstance(x, list | tuple) or getattr(x, "ndim", 0) > 0
+
+
+def _entries(name: str, given: Any) -> list[Any]:
+    entries = list(given) if _is_list(given) else [given]
+    require(len(entries) >= 1, f"{name} is empty")
+    within_limit(len(entries), MAX_WIDTH, f"entries along a side of {name}")
+    return entries
+
+
+def square(name: str, given: Any) -> Square:
+    """A square matrix of exact numbers.
+
+    >>> square("N", "[[-1, 1/2], [0.5, -5]]") == square("N", "-1,0.5;1/2,-5")
+    True
+    """
+    rows = _entries(name, _nested(name, given, "[[-1,2],[2,-5]]"))
+    if len(rows) == 1 and not _is_list(rows[0]):
+        rows = [rows]
+    require(
+        all(_is_list(row) and len(row) == len(rows) for row in rows),
+        f"{name} must be a square matrix, such as {name}=[[-1,2],[2,-5]]",
+    )
+    return tuple(_numbers(name, scalars, row) for row in rows)
+
+
+def positive_diagonal(name: str, given: Any) -> Vector:
+    """The diagonal of a positive diagonal matrix, given as its entries or in full.
+
+    >>> positive_diagonal("D", "1,2"), positive_diagonal("D", [[1, 0], [0, 2]])
+    ((1, 2), (1, 2))
+    """
+    entries = _entries(name, _nested(name, given, "1,2"))
+    if _is_list(entries[0]):
+        full = square(name, entries)
+        off = [w for i, row in enumerate(full) for j, w in enumerate(row) if i != j]
+        require(not any(off), f"{name} must be diagonal")
+        entries = [row[i] for i, row in enumerate(full)]
+    diagonal = tuple(_numbers(name, exact, entry) for entry in entries)
+    require(min(diagonal) > 0, f"every entry of {name} must be positive, and {brief(min(diagonal))} is not")
+    return diagonal
+
+
+def text(x: Any) -> str:
+    """A number, vector or matrix for a statement.
+
+    >>> text(square("N", "-1,0.5;0,-1"))
+    '[[-1, 1/2], [0, -1]]'
+    """
+    return f"[{', '.join(map(text, x))}]" if isinstance(x, Sequence) else brief(x)
