@@ -39,11 +39,22 @@ def _is_list(x: Any) -> bool:
     return isinstance(x, list | tuple) or getattr(x, "ndim", 0) > 0
 
 
-def _entries(name: str, given: Any) -> list[Any]:
+def _entries(name: str, given: Any, most: int = MAX_WIDTH) -> list[Any]:
     entries = list(given) if _is_list(given) else [given]
     require(len(entries) >= 1, f"{name} is empty")
-    within_limit(len(entries), MAX_WIDTH, f"entries along a side of {name}")
+    within_limit(len(entries), most, f"rows or entries in {name}")
     return entries
+
+
+def vector(name: str, given: Any, most: int = MAX_WIDTH) -> Vector:
+    """A flat list of at most `most` exact numbers.
+
+    >>> vector("c", "1,-1/2"), vector("c", 3)
+    ((1, Fraction(-1, 2)), (3,))
+    """
+    entries = _entries(name, _nested(name, given, "1,2"), most)
+    require(not any(map(_is_list, entries)), f"{name} must be a flat list of numbers, such as {name}=1,2")
+    return tuple(_numbers(name, exact, entry) for entry in entries)
 
 
 def square(name: str, given: Any) -> Square:
@@ -74,7 +85,7 @@ def positive_diagonal(name: str, given: Any) -> Vector:
         off = [w for i, row in enumerate(full) for j, w in enumerate(row) if i != j]
         require(not any(off), f"{name} must be diagonal")
         entries = [row[i] for i, row in enumerate(full)]
-    diagonal = tuple(_numbers(name, exact, entry) for entry in entries)
+    diagonal = vector(name, entries)
     require(min(diagonal) > 0, f"every entry of {name} must be positive, and {brief(min(diagonal))} is not")
     return diagonal
 
