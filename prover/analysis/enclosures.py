@@ -16,6 +16,7 @@ from prover.model.numbers import Number, brief, exact
 from prover.results import Counterexample, Result, decided, undecided
 
 Ball: TypeAlias = Any  # a flint.arb: a midpoint and a radius that hold the true value
+MAX_EXPONENT = 10**6
 
 
 @contextmanager
@@ -53,6 +54,8 @@ def _binary(point: Ball) -> Fraction:
     if not point.is_finite():
         raise Exhausted("an enclosure is not finite")
     mantissa, exponent = point.man_exp()
+    if abs(exponent) > MAX_EXPONENT:
+        raise Exhausted("an enclosure is too large or too small to write as a fraction")
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
