@@ -1,3 +1,4 @@
+from .budget import progress as progress
 from .budget import tick as tick
 from .budget import tracked as tracked
 from .claims import Claim as Claim
@@ -5,11 +6,11 @@ from .claims import all_claims as all_claims
 from .formats.loading import load as load
 from .formats.loading import save as save
 from .formats.torch_models import from_torch as from_torch
+from .model.errors import MAX_NEURONS as MAX_NEURONS
 from .model.errors import InputError as InputError
+from .model.errors import check_steps as check_steps
 from .model.errors import require as require
 from .model.errors import within_limit as within_limit
-from .model.errors import MAX_NEURONS as MAX_NEURONS
-from .model.errors import check_steps as check_steps
 from .model.machines import Machine as Machine
 from .model.machines import Rule as Rule
 from .model.maps import CausalMap as CausalMap

@@ -5,6 +5,7 @@ fires on x = a alone, and output j is the OR of the rows where f_j is 1.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from prover import (
@@ -31,11 +32,21 @@ class BNN(NamedTuple):
     b_U: list[int]
 
 
+def row(a: Sequence[Any]) -> tuple[list[Any], Any]:
+    """Weights and bias whose current (2a - 1).x - |a| is minus the number of bits where x and a differ."""
+    return [2 * bit - 1 for bit in a], -sum(a)
+
+
+@cache
+def hidden(n: int) -> tuple[Matrix, list[int]]:
+    """W and b_W, which do not depend on f."""
+    W, b_W = zip(*map(row, bit_vectors(n)), strict=True)
+    return matrix(W), list(b_W)
+
+
 def bnn(f: Callable[[tuple[int, ...]], Sequence[Any]], n: int) -> BNN:
-    """Row a gets the current (2a - 1).x - |a|, which is minus the number of bits where x and a differ."""
-    rows = list(bit_vectors(n))
-    U = matrix(list(zip(*map(f, rows), strict=True)))
-    return BNN(matrix([[2 * bit - 1 for bit in a] for a in rows]), [-sum(a) for a in rows], U, [-1] * len(U))
+    U = matrix(list(zip(*map(f, bit_vectors(n)), strict=True)))
+    return BNN(*hidden(n), U, [-1] * len(U))
 
 
 def network(net: BNN) -> Network:

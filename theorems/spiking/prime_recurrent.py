@@ -1,0 +1,186 @@
+"""Theorem E.4. Recurrent networks with n1 >= 3 hidden neurons output C(floor((T-3)/6), n1-2) members of S_T^prime.
+
+Neuron 1 fires at step 1 alone, neuron 2 at the even steps, and each other neuron at one step 6k+3, an odd multiple
+of 3 and so no prime. The output is their OR. Each choice of the k gives its own network and its own train.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import combinations
+from math import comb
+from typing import Any
+
+from prover import (
+    Claim,
+    Counterexample,
+    Erratum,
+    Network,
+    Number,
+    Result,
+    all_of,
+    bit_vectors,
+    check_steps,
+    decided,
+    every,
+    exact_outputs,
+    gives,
+    progress,
+    require,
+    within_limit,
+    witness,
+)
+from theorems.spiking import PAPER
+from theorems.spiking.prime_plain import is_member, prime, shallow
+
+
+def network(ks: Sequence[Any], T: Any, theta: Any = 1, reset: str = "zero") -> Network:
+    w = [theta, theta * Fraction(1, 2), *(theta * Fraction(1) / (6 * k + 3) for k in ks)]
+    R = [{} if j == 1 else {j: -T * theta} for j in range(len(w))]
+    return shallow(w, [theta] * len(w), theta, R, reset=reset)
+
+
+def train(net: Network, T: int, x: int = 1) -> tuple[Number, ...]:
+    return tuple(y for (y,) in exact_outputs(net, [[x]] * T))
+
+
+def promised(n1: int, T: int) -> int:
+    return comb((T - 3) // 6, n1 - 2)
+
+
+def least_T(n1: int) -> int:
+    """The paper asks for T > p_(n1+2). Below 6*n1 - 9 its family is empty."""
+    return max(prime(n1 + 2) + 1, 6 * n1 - 9)
+
+
+def _require_hypotheses(n1: int, T: int, theta: Number) -> None:
+    require(n1 >= 3, "Theorem E.4 needs n1 >= 3")
+    require(theta > 0, "Theorem E.4 needs theta > 0")
+    require(6 * n1 - 9 <= T, f"the family is empty below T = 6*n1 - 9 = {6 * n1 - 9}, so there is nothing to check")
+    require(prime(n1 + 2) < T, f"Theorem E.4 needs T > p_(n1+2) = {prime(n1 + 2)}")
+    check_steps(T)
+
+
+def family(n1: int, T: int, theta: Number = 1, reset: str = "zero") -> Result:
+    """Run every member of the family, and count the different members of S_T^prime that come out."""
+    size = promised(n1, T)
+    within_limit(size, 10**6, "networks in the family")
+    statement = (
+        f"With theta = {theta}, the paper's recurrent networks with {n1} hidden neurons output "
+        f"{size} different member{'s' * (size > 1)} of S_{T}^prime, one each."
+    )
+    scope = f"all {size} networks of the family, each run exactly"
+    trains = set()
+    for done, ks in enumerate(combinations(range(1, (T - 3) // 6 + 1), n1 - 2)):
+        progress("networks", done, size)
+        net = network(ks, T, theta, reset)
+        if not is_member(y := train(net, T)):
+            return decided(statement, False, scope=scope, trusts=["engine"], witness=_departure(net, ks, T))
+        trains.add(y)
+    found = Counterexample(values={"promised": size, "different trains": len(trains)})
+    return decided(statement, len(trains) == size >= 1, scope=scope, trusts=["engine"], witness=found)
+
+
+def _departure(net: Network, ks: Sequence[int], T: int) -> Counterexample:
+    """Where the network leaves the train that the proof describes."""
+    described = [[int(t == 1 or t % 2 == 0 or t in [6 * k + 3 for k in ks])] for t in range(1, T + 1)]
+    return witness(gives(net, [[1]] * T, described))
+
+
+def build(n1: int = 3, T: int | None = None, theta: Number = 1) -> Network:
+    """The first member of the family."""
+    T = least_T(max(n1, 3)) if T is None else T
+    _require_hypotheses(n1, T, theta)
+    return network(range(1, n1 - 1), T, theta)
+
+
+def _sizes(n1: int | None, T: int | None, theta: Number) -> list[tuple[int, int]]:
+    widths = [n1] if n1 is not None else [k for k in range(3, 9) if T is None or k == 3 or least_T(k) <= T]
+    sizes = [
+        (k, t) for k in widths for t in ([least_T(max(k, 3)) + 6 * more for more in range(3)] if T is None else [T])
+    ]
+    for size in sizes:
+        _require_hypotheses(*size, theta)
+    return sizes
+
+
+def check(n1: int | None = None, T: int | None = None, theta: Number = 1) -> Result:
+    sizes = _sizes(n1, T, theta)
+    if n1 is not None and T is not None:
+        return family(n1, T, theta)
+    scope = f"theta = {theta} and (n1, T) = {', '.join(map(str, sizes))}: {sum(promised(*s) for s in sizes)} networks"
+    whole = every("The families of these sizes do.", (family(*s, theta) for s in sizes), scope=scope, at_most="proved")
+    return all_of(claim.statement, [whole], scope=scope)
+
+
+def printed(n1: int | None = None, T: int | None = None, theta: Number = 1) -> Result:
+    return family(*_sizes(n1, T, theta)[0], theta, "printed-1")
+
+
+def _too_few_inputs() -> Counterexample:
+    """One deterministic network has at most one output for each constant input in {0, 1}^n0."""
+    inputs = len(list(bit_vectors(1)))
+    T = next(T for T in range(least_T(3), 100) if promised(3, T) > inputs)
+    return Counterexample(
+        values={"n0": 1, "n1": 3, "T": T, "outputs claimed": promised(3, T), "constant inputs": inputs}
+    )
+
+
+def errata() -> list[Erratum]:
+    empty = next(n1 for n1 in range(3, 100) if promised(n1, prime(n1 + 2) + 1) == 0)
+    return [
+        Erratum(
+            "E.4 and E.1(2), one network",
+            "statement",
+            "They promise one network with that many outputs, but it has only 2^n0 constant inputs. "
+            "The proof builds one network for each train.",
+            "Say that each of these trains is the output of some network.",
+            _too_few_inputs(),
+        ),
+        Erratum(
+            "E.4, construction under Eq. (14)",
+            "proof",
+            "With the printed reset a silent neuron loses its threshold at each step, so only neuron 1 fires.",
+            "Reset to zero: u = v(1 - s).",
+            witness(family(3, least_T(3), reset="printed-1")),
+        ),
+        Erratum(
+            "E.4, construction at theta = 0",
+            "proof",
+            "The theorem allows theta = 0, where all weights vanish and the output fires at every step.",
+            "Require theta > 0.",
+            witness(family(3, least_T(3), theta=0)),
+        ),
+        Erratum(
+            "E.4, the binomial",
+            "typo",
+            "The hypothesis T > p_(n1+2) allows a binomial of 0, where the theorem is true and says nothing.",
+            "Also require T >= 6*n1 - 9.",
+            Counterexample(
+                values={"n1": empty, "T": prime(empty + 2) + 1, "binomial": promised(empty, prime(empty + 2) + 1)}
+            ),
+        ),
+        Erratum(
+            "E.4, wording of the proof",
+            "typo",
+            "p - 1 is called odd, the index j starts at 2, and p = 3 is said not to be divisible by 3.",
+            "p - 1 is even; j starts at 3; step 3 is avoided because k_j >= 1.",
+        ),
+    ]
+
+
+claim = Claim(
+    name="prime-recurrent",
+    paper=PAPER,
+    place="Theorem E.4",
+    numbers=("E.4",),
+    statement="For theta > 0, n1 >= 3, T > p_(n1+2) and T >= 6*n1 - 9, at least C(floor((T-3)/6), n1-2) members of "
+    "S_T^prime are each the output of a recurrent IF network with n1 hidden neurons.",
+    formula=r"\left| S_T^{\mathrm{prime}} \cap \text{outputs} \right| \geq \binom{\lfloor (T-3)/6 \rfloor}{n_1 - 2}",
+    check=check,
+    twin=lambda: family(4, 21, reset="none"),
+    errata=errata,
+    printed=printed,
+    differs="it says that one network gives all these trains, which is false.",
+    build=build,
+    depends=("if-periodicity",),
+)
