@@ -15,11 +15,11 @@ yet computed is unknown, and a bound that holds in a case holds in its subcases.
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 from prover.kernel.findings import Rejected, Theorem
-from prover.model.circuit import LAST, NOTHING, Node
+from prover.model.circuit import LAST, NOTHING, Circuit, Node
 from prover.model.dynamics import respond
 from prover.model.intervals import ANY, BIT, Value, both, contains, halves, shown
 from prover.model.numbers import Number
@@ -103,6 +103,15 @@ def evaluate(nodes: Iterable[Node], known: Known) -> None:
             known[node.u] = u
 
 
+def narrowed(circuit: Circuit, known: Known, name: str, part: Value) -> Known:
+    """The case in which `name` lies in `part`. A neuron's spike also tells on which side its potential fell."""
+    case = Known(known)
+    case[name] = part
+    if name.startswith("s") and isinstance(part, int) and (node := circuit[name]).name == name and node.u:
+        case[node.u] = respond(node, node.read(known), partial(both, spike=part))[2]
+    return case
+
+
 def check(proof: BoxProof, tick: Callable[[], None] = lambda: None) -> Theorem:
     """Check the proof, or raise Rejected. `tick` is called often, and may raise to give up."""
     question, stages = proof.question, proof.stages[: proof.question.steps]
@@ -140,9 +149,7 @@ def _cases(
         if isinstance(tree, Split):
             for branch, part in zip((tree.below, tree.above), halves(known[tree.name], tree.at), strict=True):
                 if part is not None:
-                    case = Known(known)
-                    case[tree.name] = part
-                    todo.append((branch, case))
+                    todo.append((branch, narrowed(circuit, known, tree.name, part)))
             continue
         y = [known[name] for name in circuit.outputs]
         successors = spec.step(state.spec, known, y)

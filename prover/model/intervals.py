@@ -129,11 +129,16 @@ def contains(outer: Value, inner: Value) -> bool:
     )
 
 
-def both(v: Any, theta: Any, strict: bool, then: Then) -> tuple[Any, Any]:
-    """The `Decide` of intervals: follow each side of the threshold that `v` reaches, and join the results."""
+def both(v: Any, theta: Any, strict: bool, then: Then, spike: int | None = None) -> tuple[Any, Any]:
+    """The `Decide` of intervals: follow each side of the threshold that `v` reaches, and join the results.
+
+    Where the neuron's `spike` is known, a side that cannot end in it is left out.
+    """
     if not isinstance(v, Interval):
         return compare(v, theta, strict, then)
     outcomes = [then(s, part) for s, part in enumerate(halves(v, theta, strict)) if part is not None]
+    if spike is not None:
+        outcomes = [(s, u) for s, u in outcomes if contains(s, spike)] or outcomes
     (s0, u0), (s1, u1) = outcomes[0], outcomes[-1]
     return hull(s0, s1), hull(u0, u1)
 

@@ -53,7 +53,7 @@ def _as_printed(claim: Claim, parameters: dict[str, Any], repaired: Result) -> R
     else:
         result = Result(
             "refuted",
-            f"{place} holds as printed." if false else f"The printed text of {place} does what it says.",
+            f"{place}: the printed {'statements are true' if false else 'construction does what the text says'}.",
             f"{len(shown)} defect{'s' * (len(shown) > 1)} with a computed witness"
             + " (found without the parameters)" * bool(parameters),
             repaired.trusts or ("engine",),

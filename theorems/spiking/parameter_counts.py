@@ -58,7 +58,8 @@ def errata() -> list[Erratum]:
         Erratum(
             "Section 4, the comparison of sizes",
             "statement",
-            "The large plain network is said to have fewer parameters than the large recurrent one. At T = 4 it has more.",
+            "The large plain network is said to have fewer parameters than the large recurrent one. "
+            "At T = 4 it has more.",
             "Say so for T = 8 only.",
             witness(fewer),
         ),
@@ -76,8 +77,8 @@ claim = Claim(
     name="parameter-counts",
     paper=PAPER,
     place="Figures 1 and 2",
-    statement="The captions' ten counts are those of networks with 2 inputs, 1 output, and 3 (Figure 1) or 2 (Figure 2) "
-    "equal hidden layers, where recurrence adds 2n^2 weights to a layer of width n.",
+    statement="The captions' ten counts are those of networks with 2 inputs, 1 output, and 3 (Figure 1) or "
+    "2 (Figure 2) equal hidden layers, where recurrence adds 2n^2 weights to a layer of width n.",
     formula=r"3n + (L-1)(n^2 + n) + n + 1 + 2Ln^2\,[\text{recurrent}]",
     check=lambda: counts(2),
     twin=lambda: counts(1),

@@ -91,8 +91,9 @@ def check(n1: int | None = None, T: int | None = None) -> Result:
     return all_of(claim.statement, parts, scope=scope)
 
 
-def _differing(name: str, limit: Any, claimed: int, **more: Any) -> Counterexample:
-    if not (limit.is_number and (limit - claimed).is_nonzero):
+def _differing(name: str, limit: Any, claimed: int | str, **more: Any) -> Counterexample:
+    """A limit that is surely not what was claimed: a number, or "above 0"."""
+    if not (limit.is_number and (limit.is_zero if isinstance(claimed, str) else (limit - claimed).is_nonzero)):
         raise RuntimeError(f"the limit of {name} is {limit}, which refutes nothing")
     return Counterexample(values={f"limit of {name}": str(limit), "claimed": claimed, **more})
 
@@ -134,7 +135,7 @@ def errata() -> list[Erratum]:
             "n1 log T - n1 log n1 is said to be at least of order n1 log n1. At T = n1 log n1, the scale that the "
             "paper names, the ratio of the two tends to 0.",
             "At that T the expression is n1 log log n1.",
-            _differing("(log T - log n1) / log n1", logs, 1, meaning="any positive constant would do"),
+            _differing("(log T - log n1) / log n1", logs, "above 0"),
         ),
     ]
 

@@ -66,7 +66,8 @@ def impossible(n1: int, T: int, reset: str = "zero") -> Result:
         return shallow(list(map(real, currents)), [real(f"a{j}") for j in range(1, n1 + 1)], real("theta"), reset=reset)
 
     return no_network(
-        f"No plain IF network with {n1} hidden neuron{'s' * (n1 > 1)} outputs a member of S_{T}^prime on a constant input.",
+        f"No plain IF network with {n1} hidden neuron{'s' * (n1 > 1)} outputs a member of S_{T}^prime "
+        "on a constant input.",
         family,
         [([[1]] * T, [[y] for y in pattern(T)])],
         scope="all real weights and all theta > 0, with the hidden neurons numbered by falling current",
