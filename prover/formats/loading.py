@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from prover.formats import network_json
 from prover.formats.files import read_text, reading, write_text
-from prover.formats.readings import check_rules, reread, time_step
+from prover.formats.readings import check_rules, dt_of, reread, time_step
 from prover.model.errors import InputError, require
 from prover.model.machines import Machine
 from prover.model.maps import CausalMap
@@ -74,7 +74,7 @@ def load_network(
 
 
 def save(network: Network, path: str | PathLike[str], *, dt: Step = None, rounded: bool = False) -> None:
-    """Write a network as JSON, or as NIR for the time step `dt` (1e-4 unless given).
+    """Write a network as JSON, or as NIR for the time step `dt`: the one it was read with, or else 1e-4.
 
     A number that NIR's floats cannot hold is refused, unless it may be `rounded`.
     """
@@ -87,5 +87,6 @@ def save(network: Network, path: str | PathLike[str], *, dt: Step = None, rounde
         return
     from prover.formats import nir_writer
 
-    for note in nir_writer.write(network, path, time_step("1e-4" if dt is None else dt), rounded):
+    step = time_step(dt_of(network) or "1e-4" if dt is None else dt)
+    for note in nir_writer.write(network, path, step, rounded):
         warnings.warn(note, stacklevel=2)

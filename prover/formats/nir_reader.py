@@ -13,7 +13,7 @@ from prover.formats import linear_maps as maps
 from prover.formats import nir_neurons
 from prover.formats.graphs import Edge, Graph, Neurons, Part, Wire, at
 from prover.formats.linear_maps import Shape
-from prover.formats.readings import decimal, offer_late_bias, reread, time_step
+from prover.formats.readings import LATE_BIAS, decimal, offer_late_bias, reread, time_step
 from prover.model.errors import MAX_NEURONS, MAX_STEPS, InputError, require, within_limit
 from prover.model.network import Network
 from prover.model.numbers import Number
@@ -174,7 +174,7 @@ def network(
         dt = dt or written
     found, graph, notes = _read(root, dt, late_bias)
     how = [f"dt={decimal(dt)}, forward Euler"] if dt else []
-    how += ["a cycle's bias from step 2"] * (late_bias and bool(graph.late))
+    how += [LATE_BIAS] * (late_bias and bool(graph.late))
     found = reread(found, reset=reset, fires=fires, how=how)
     if graph.late and not late_bias:
         offer_late_bias(found, partial(_with_late_bias, root, dt))

@@ -9,6 +9,8 @@ from prover.model.network import PARAMETERS, TESTS, Layer, Network
 from prover.model.numbers import Number, exact, parse, written
 from prover.model.rule import RESETS
 
+LATE_BIAS = "a cycle's bias from step 2"
+
 
 def time_step(dt: object) -> Number:
     try:
@@ -65,6 +67,16 @@ def reread(network: Network, *, reset: str | None = None, fires: str | None = No
     }
     rules = [f"{name} {' and '.join(values)}" for name, values in used.items() if values]
     return Network(network.inputs, layers, ", ".join([*how, *rules]))
+
+
+def stepping(network: Network) -> list[str]:
+    """The part of a reading that no other reset rule or threshold test would change."""
+    return [part for part in network.reading.split(", ") if part and not part.startswith(("fires", "reset"))]
+
+
+def dt_of(network: Network) -> str | None:
+    """The time step that a network was read with."""
+    return next((part.removeprefix("dt=") for part in stepping(network) if part.startswith("dt=")), None)
 
 
 def offer_late_bias(network: Network, read: Callable[[], Network]) -> None:
