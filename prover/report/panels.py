@@ -37,6 +37,9 @@ def _ticks(axes: Any, spikes: Table, colour: str, top: float = 0, half: float = 
     steps, rows = np.nonzero(spikes)
     width = float(np.clip(300 / len(spikes), 0.6, 4))
     y = rows + top
+    if len(spikes) <= SPARSE and spikes.shape[1] <= FEW:
+        quiet = np.nonzero(spikes == 0)
+        axes.plot(quiet[0] + 1, quiet[1] + top, ".", color=colour, ms=3, alpha=0.6)
     axes.vlines(steps + 1, y - half, y + half, colour, lw=width, rasterized=len(steps) > 5000, **more)
 
 
@@ -136,7 +139,7 @@ def compared(title: str, letter: str, expected: Table, got: Table, words: Sequen
     return [Panel(0.4 + 0.24 * len(channels), raster)] if bits else [one(i) for i in channels]
 
 
-def potential(activity: Activity, neuron: Neuron, label: str, others: Curves | None, legend: bool) -> Panel:
+def potential(activity: Activity, neuron: Neuron, label: str, legend: bool) -> Panel:
     """The value held against the threshold at each step, with the spikes on it."""
     k, i = neuron
     v, fired = activity.potential(neuron), np.flatnonzero(activity.outputs[k][:, i])
@@ -146,8 +149,6 @@ def potential(activity: Activity, neuron: Neuron, label: str, others: Curves | N
         _lines(axes, v, "potential", BLUE)
         size = 8 if len(v) <= SPARSE else 3
         axes.plot(fired + 1, v[fired], "^", color=INK, mfc="none", ms=size, mew=0.8, label="spike")
-        for name, points in others.series.items() if others else ():
-            axes.plot(*zip(*points, strict=True), ":", color=RED, lw=1.6, label=name)
         axes.set_ylabel(label)
         axes.margins(y=0.18)
         axes.yaxis.set_major_locator(MaxNLocator(3))

@@ -50,6 +50,8 @@ def plot_result(result: Result, network: Network | None, path: str | PathLike[st
     A result without a counterexample gets the run on `rows`, or on an arbitrary input, and says so.
     """
     title, found = f"{result.verdict}: {result.statement}", result.counterexample
+    if rows is None:
+        rows = result.details.get("input") or None
     x = None if rows is None or network is None else trains.rows(rows, network.inputs)
     if found is not None and (found.input or found.curves or network is None):
         plot_counterexample(found, path, title, network, x)
@@ -125,8 +127,7 @@ def _run(found: Counterexample, named: Mapping[str, Any], original: Any = None) 
         chosen = _telling(activity, spiking, named, wrong)
         for number, (k, i) in enumerate(chosen):
             label = f"y{i}" if k == len(activity.outputs) - 1 else f"layer {spiking.index(k)}\nn{i}"
-            others = found.curves if found.curves and found.curves.x_label == "step" and "neuron" in named else None
-            stack.append(panels.potential(activity, (k, i), label, others, legend=number == 0))
+            stack.append(panels.potential(activity, (k, i), label, legend=number == 0))
     return stack
 
 

@@ -1,0 +1,166 @@
+"""Run some neurons in another arithmetic, beside the exact run and fed with its spikes.
+
+Up to the first changed spike, a floating-point run has the same spikes as the exact one. So if no
+neuron departs while it is fed the exact spikes, there is no first changed spike.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import count
+from typing import Any, Protocol
+
+from prover import budget
+from prover.model.circuit import LAST, NOTHING, Circuit, Node, in_order, state_of
+from prover.model.dynamics import respond, step, trace
+from prover.model.numbers import Number
+from prover.model.rule import Then
+from prover.model.specs import Rows
+from prover.rounding.bounds import Unsure
+
+State = tuple[Any, ...]
+Fired = frozenset[str]
+UNUSED = "unused"
+
+
+class Arithmetic(Protocol):
+    def number(self, q: Number, /) -> Any:
+        """A parameter or an input."""
+
+    def stored(self, v: Any, /) -> Any:
+        """A value as it is kept for the next step."""
+
+    def decide(self, v: Any, theta: Any, strict: bool, then: Then, /) -> tuple[Any, Any]: ...
+
+
+@dataclass
+class Departure(Exception):
+    """The neuron called `name` may not fire as it does in the exact run, at the last step of `rows`."""
+
+    name: str
+    why: str
+    rows: Rows = ()
+
+
+class TooMany(Exception):
+    """A search has made all the moves that it was allowed."""
+
+
+def retyped(node: Node, number: Any) -> Node:
+    """The node with its parameters in another number type."""
+    names = ("alpha", "beta", "theta", "v_reset", "b_v")
+    cell = replace(node.cell, **{name: number(getattr(node.cell, name)) for name in names})
+    return replace(node, cell=cell, bias=number(node.bias), weights=tuple(map(number, node.weights)))
+
+
+class Shadow:
+    """The neurons called `names`, with the sums of delayed synapses and the real values that they read."""
+
+    def __init__(self, circuit: Circuit, names: Collection[str], arithmetic: Arithmetic) -> None:
+        self.circuit, self.names, self.arithmetic = circuit, names, arithmetic
+        self.number = lru_cache(2**16)(arithmetic.number)
+        found: set[Node] = set()
+        todo = set(names)
+        while new := {circuit[name] for name in todo} - found:
+            found |= new
+            reads = {name.removeprefix(LAST) for node in new for name in node.reads}
+            todo = {name for name in reads if name[0] in "vr"}
+        self.nodes = [retyped(node, self.number) for node in in_order(found)]
+        self.kept = state_of(self.nodes)
+        self.start: State = tuple(self.number(circuit.initial(name)) for name in self.kept)
+        self._last = [LAST + name for name in self.kept]
+        self._silence = {name: 0 for node in found for name in node.reads if name[0] == "s"} | {NOTHING: 0}
+
+    def advance(self, state: State, row: Sequence[Number], fired: Fired) -> tuple[dict[str, Any], State]:
+        """Every value of one step, and the state after it. Other neurons spike as `fired` says."""
+        values: dict[str, Any] = self._silence | dict.fromkeys(fired, 1)
+        values.update(zip(self._last, state, strict=True))
+        stored, decide = self.arithmetic.stored, self.arithmetic.decide
+        name = "x"
+        try:
+            for name, x in zip(self.circuit.inputs, row, strict=True):
+                values[name] = int(x) if x in (0, 1) else self.number(x)
+            for node in self.nodes:
+                name = node.name
+                values[name], c, u = respond(node, node.read(values), decide)
+                # A sum of delayed synapses stays open, so that its terms may mix with the others.
+                if name[0] != "r":
+                    values[node.u or UNUSED] = stored(u)  # even if unused, it must not overflow
+                if node.c:
+                    values[node.c] = stored(c)
+        except Unsure as reason:
+            raise Departure(name, str(reason)) from None
+        return values, tuple([values[name] for name in self.kept])
+
+    def beside(self, state: State, row: Sequence[Number], fired: Fired) -> State:
+        """The state after a step on which every spike is the exact one."""
+        values, state = self.advance(state, row, fired)
+        for name in self.names:
+            if name[0] == "s" and values[name] != (name in fired):
+                raise Departure(name, "is on the other side of its threshold")
+        return state
+
+
+def fired_in(values: dict[str, Any]) -> Fired:
+    return frozenset([name for name, value in values.items() if name[0] == "s" and value])
+
+
+def exact_spikes(circuit: Circuit, names: Iterable[str], rows: Rows) -> Iterator[Fired]:
+    """Who fires at each step, among `names` and the neurons that they depend on."""
+    for t, values in enumerate(trace(circuit, names, rows), 1):
+        budget.progress("exact run", t, len(rows))
+        yield fired_in(values)
+
+
+def follow(shadow: Shadow, rows: Rows, spikes: Sequence[Fired]) -> Departure | None:
+    """The first departure on one input, given the exact run's spikes."""
+    state = shadow.start
+    for t, (row, fired) in enumerate(zip(rows, spikes, strict=True), 1):
+        budget.progress("rounded run", t, len(rows))
+        try:
+            state = shadow.beside(state, row, fired)
+        except Departure as departure:
+            return replace(departure, rows=rows[:t])
+    return None
+
+
+def explore(shadow: Shadow, choices: Sequence[tuple[int, ...]], most: float) -> Iterator[int]:
+    """Try each of `choices` at every step, merging equal states, and raise at a shortest departure.
+
+    Gives each length once it is cleared. Ends only when no new state appears, which clears every length.
+    """
+    circuit = shadow.circuit
+    nodes = circuit.cone(shadow.names)
+    kept = state_of(nodes)
+    start = (tuple(map(circuit.initial, kept)), shadow.start)
+    # How each state was first reached: the state before it, and the input.
+    origin: dict[tuple[State, State], Any] = {start: None}
+    frontier, moves = [start], 0
+    for t in count(1):
+        reached = []
+        for here in frontier:
+            state = dict(zip(kept, here[0], strict=True))
+            for row in choices:
+                budget.tick()
+                if (moves := moves + 1) > most:
+                    raise TooMany
+                values = step(nodes, state, dict(zip(circuit.inputs, row, strict=True)))
+                try:
+                    there = (tuple([values[name] for name in kept]), shadow.beside(here[1], row, fired_in(values)))
+                except Departure as departure:
+                    raise replace(departure, rows=_path(origin, (here, row))) from None
+                edge = (here, row)
+                if origin.setdefault(there, edge) is edge:
+                    reached.append(there)
+        if not reached:
+            return
+        frontier = reached
+        yield t
+
+
+def _path(origin: dict[tuple[State, State], Any], edge: Any) -> Rows:
+    rows = []
+    while edge is not None:
+        rows.append(edge[1])
+        edge = origin[edge[0]]
+    return tuple(reversed(rows))
