@@ -1,7 +1,7 @@
 """Proofs for all values of the parameters, each checked by the kernel.
 
 Symbols take + - * / ** and abs, and may stand for any number of a network. Comparing them gives conditions,
-which join with & | ~. `prove` settles a lemma about numbers.
+which join with & | ~. `prove` settles a lemma about numbers, and `induct` one about all runs of a network.
 
 >>> x, y = reals("x y")
 >>> prove(equal((x + y) ** 2 - (x - y) ** 2, 4 * x * y)).verdict
@@ -12,9 +12,12 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import Any
 
+from prover.model import run_lemmas
 from prover.model.errors import require
 from prover.model.numbers import exact, scalar
-from prover.model.symbols import Condition, Symbol, Truth, apply, substitute, unknown
+from prover.model.symbols import Condition, Symbol, Truth, apply, substitute, unknown, unknowns
+from prover.model.symbols import all_hold as conjunction
+from prover.verbs.induct import induct
 from prover.verbs.lemmas import prove
 
 __all__ = [
@@ -25,8 +28,11 @@ __all__ = [
     "equal",
     "iff",
     "implies",
+    "induct",
     "integers",
     "negation",
+    "now",
+    "prev",
     "prove",
     "reals",
     "value_at",
@@ -106,15 +112,6 @@ def negation(a: Truth) -> Any:
     return apply("not", a)
 
 
-def conjunction(conditions: Iterable[Truth]) -> Any:
-    """All of the conditions.
-
-    >>> conjunction(z > 0 for z in reals("a b"))
-    a > 0 and b > 0
-    """
-    return reduce(lambda a, b: apply("and", a, b), conditions, True)
-
-
 def disjunction(conditions: Iterable[Truth]) -> Any:
     """At least one of the conditions.
 
@@ -131,3 +128,54 @@ def value_at(expression: Any, point: Mapping[str, Any]) -> Any:
     Fraction(5, 2)
     """
     return substitute(expression, {str(name): exact(value) for name, value in point.items()})
+
+
+class _Now:
+    """The values of a run at step t, for `induct`. Channels, layers and neurons count from 0.
+
+    >>> now.t, now.x(0), now.y(1), now.s(2, 0), now.u(2, 0)
+    (t, x0, y1, s2.0, u2.0)
+    """
+
+    t = unknown("integer", "t")
+
+    def x(self, channel: int) -> Symbol:
+        """The input."""
+        return unknown("real", f"x{channel}")
+
+    def y(self, channel: int) -> Symbol:
+        """The output."""
+        return unknown("real", f"y{channel}")
+
+    def s(self, layer: int, neuron: int) -> Symbol:
+        """The spike, 0 or 1."""
+        return unknown("real", f"s{layer}.{neuron}")
+
+    def v(self, layer: int, neuron: int) -> Symbol:
+        """The output of a neuron that never fires."""
+        return unknown("real", f"v{layer}.{neuron}")
+
+    def u(self, layer: int, neuron: int) -> Symbol:
+        """The stored potential, after any reset."""
+        return unknown("real", f"u{layer}.{neuron}")
+
+    def c(self, layer: int, neuron: int) -> Symbol:
+        """The synaptic current."""
+        return unknown("real", f"c{layer}.{neuron}")
+
+    def r(self, layer: int, neuron: int, later: int = 0) -> Symbol:
+        """The delayed current that arrives at step t + 1 + later. Needed only for delays above 1."""
+        return unknown("real", f"r{layer}.{neuron}" + f"+{later}" * (later != 0))
+
+
+now = _Now()
+
+
+def prev(expression: Any) -> Any:
+    """An expression in a run's values and ghosts, one step earlier.
+
+    >>> prev(now.y(0) + now.u(0, 0))
+    prev(y0) + prev(u0.0)
+    """
+    kinds = unknowns([expression])
+    return substitute(expression, {name: unknown(kinds[name], run_lemmas.prev(name)) for name in kinds})

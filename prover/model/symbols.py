@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial, reduce
 from typing import Any, NoReturn, TypeAlias
 
 from prover.model.errors import InputError, require
@@ -154,6 +155,15 @@ def apply(op: str, *operands: Any) -> Any:
             if type(a) in (int, bool) and a == (op != "+"):
                 return b
     return (Symbol if result == "n" else Condition)(op, *operands)
+
+
+def all_hold(conditions: Iterable[Truth]) -> Any:
+    """The conjunction of the conditions.
+
+    >>> all_hold([unknown("real", "a") > 0, True, unknown("real", "b") > 0])
+    a > 0 and b > 0
+    """
+    return reduce(partial(apply, "and"), conditions, True)
 
 
 def walk(roots: Iterable[Any], done: Mapping[Any, Any] = {}) -> Iterator[Expression]:

@@ -22,6 +22,11 @@ def candidates(facts: Sequence[Fact], squares: Sequence[Polynomial], size: int, 
     names = sorted({name for fact in facts for m, _ in fact.p for name in m})
     degrees = {fact: poly.degree(fact.p) for fact in facts}
     yield Term(1, ())
+    # A monomial of any degree gets its sign from bounds on its variables.
+    bounds = {f.p[-1][0][0]: f for f in inequalities[::-1] if _is_lower_bound(f)} if size > 1 else {}
+    for m in dict.fromkeys(m for fact in facts for m, _ in fact.p if len(m) > size):
+        if all(name in bounds for name in m):
+            yield Term(1, tuple(bounds[name] for name in m))
     for k in range(1, size + 1):
         for group in combinations_with_replacement(inequalities, k):
             if k == 1 or sum(map(degrees.__getitem__, group)) <= degree:
@@ -32,6 +37,11 @@ def candidates(facts: Sequence[Fact], squares: Sequence[Polynomial], size: int, 
         for fact in facts:
             if fact.relation == "=" and (k == 1 or degrees[fact] + k - 1 <= degree):
                 yield from (Term(1, (fact,), ((m, 1),)) for m in combinations_with_replacement(names, k - 1))
+
+
+def _is_lower_bound(fact: Fact) -> bool:
+    terms = [(m, c) for m, c in fact.p if m]
+    return len(terms) == 1 and len(terms[0][0]) == 1 and terms[0][1] > 0
 
 
 def likely_squares(facts: Sequence[Fact], pairs: bool) -> list[Polynomial]:

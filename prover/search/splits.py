@@ -1,6 +1,7 @@
 """Find a tree of cases for rule 3: split until the facts are contradictory, and drop splits that went unused."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 from typing import TypeAlias
@@ -18,8 +19,9 @@ Found: TypeAlias = tuple[Tree, frozenset[Fact | Either]]  # a tree, and what it 
 # At a leaf: how many facts to multiply, how far above the facts' own degree to go, and whether to try all x ± y.
 QUICK = ((2, 0, False), (2, 1, False), (3, 1, False))
 THOROUGH = (*QUICK, (2, 1, True), (3, 2, True), (4, 2, False))
-GUESSED_CUTS = 3
+GUESSES = 20
 ROUNDINGS = 8
+TRUE = Fact((), ">=")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Hints:
     squares: tuple[Polynomial, ...] = ()
     products: tuple[Term, ...] = ()
     cuts: tuple[Polynomial, ...] = ()
+    common: frozenset[str] = frozenset()  # names that occur everywhere, and so link nothing
 
 
 class _Stuck(Exception):
@@ -41,17 +44,39 @@ class _Case:
     facts: tuple[Fact, ...] = ()  # those that were not solved for a variable
     open: tuple[Either, ...] = ()
     solved: Substitution = field(default_factory=Substitution)
-    guesses: int = 0
     roundings: int = 0
 
 
 def refute(obligation: Obligation, hints: Hints, thorough: bool) -> Tree | None:
     """A tree that shows the obligation, if one is found."""
-    search = _Search(obligation.integers, hints, thorough)
+    search, (first, *rest) = _Search(obligation.integers, hints, thorough), obligation.formula or (TRUE,)
+    names = {part: _names(part) - hints.common for part in rest}
+
+    def close(case: Formula) -> Tree:
+        near = _connected(set().union(*map(_names, case)) - hints.common, names)
+        if hints.common and len(near) < len(names):
+            with suppress(_Stuck):
+                return search.close(search.extend(_Case(), (*case, *near)))[0]
+        return search.close(search.extend(_Case(), (*case, *rest)))[0]
+
     try:
-        return search.close(search.extend(_Case(), obligation.formula))[0]
+        # The first part says how the goal fails, and each way may concern another part of a network.
+        return Split(first, tuple(map(close, first.cases))) if isinstance(first, Either) else close((first,))
     except _Stuck:
         return None
+
+
+def _names(part: Fact | Either) -> set[str]:
+    if isinstance(part, Either):
+        return {name for case in part.cases for inner in case for name in _names(inner)}
+    return {name for m, _ in part.p for name in m}
+
+
+def _connected(reached: set[str], names: Mapping[Fact | Either, set[str]]) -> Formula:
+    """The parts that a chain of shared names links to those `reached`, and the parts without names."""
+    while more := {name for own in names.values() if own & reached for name in own} - reached:
+        reached = reached | more
+    return tuple(part for part, own in names.items() if own <= reached)
 
 
 def _truth(p: Polynomial, relation: str) -> bool | None:
@@ -97,9 +122,9 @@ class _Search:
         for effort in THOROUGH if self.thorough else QUICK:
             if found := self._leaf(case, *effort):
                 return found
-        if self.thorough and case.guesses < GUESSED_CUTS:
-            for p in self._guesses(case):
-                return self._branch(replace(case, guesses=case.guesses + 1), p)
+        for p in self._guesses(case)[:GUESSES] if self.thorough else ():
+            with suppress(_Stuck):
+                return _Search(self.integers, replace(self.hints, cuts=(p, poly.scale(-1, p))), False).close(case)
         raise _Stuck
 
     def _branch(self, case: _Case, on: Either | Polynomial) -> Found:
@@ -150,17 +175,15 @@ class _Search:
             if rounded != exact and self._is_open(case, rounded.p):
                 yield rounded.p
 
-    def _guesses(self, case: _Case) -> Iterator[Polynomial]:
-        """Signs of integers, of their differences and of the reals in products, unless the facts fix them."""
-        monomials = [m for fact in case.facts for m, _ in case.solved(fact.p)]
-        tangled = sorted({name for m in monomials if len(m) > 1 for name in m})
-        whole = [poly.variable(name) for name in sorted({n for m in monomials for n in m} & self.integers)]
-        differences = [poly.add(a, poly.scale(-1, b)) for a, b in combinations(whole, 2)]
-        for base in [*differences, *whole, *map(poly.variable, tangled)]:
-            for p in (base, poly.scale(-1, base)) if poly.is_whole(base, self.integers) else (base,):
-                sides = poly.sides(p, self.integers)
-                if not any(self._leaf(self.extend(case, (side,)), 1, 0, False) for side in sides):
-                    yield p
+    def _guesses(self, case: _Case) -> list[Polynomial]:
+        """What to try the sign of: whole facts, differences of integers, integers, variables in products."""
+        sides = [case.solved(fact.p) for fact in case.facts]
+        monomials = [m for p in sides for m, _ in p]
+        whole = {name for m in monomials for name in m} & self.integers
+        tangled = {name for m in monomials if len(m) > 1 for name in m}
+        tight = [p for p in sides if poly.is_whole(p, self.integers)]
+        differences = [poly.collect([((a,), 1), ((b,), -1)]) for a, b in combinations(sorted(whole), 2)]
+        return list(dict.fromkeys([*tight, *differences, *map(poly.variable, sorted(whole | tangled))]))
 
     def _leaf(self, case: _Case, size: int, above: int, pairs: bool) -> Found | None:
         """A contradiction among the facts after substitution, restated in terms of the facts themselves."""

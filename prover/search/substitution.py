@@ -23,10 +23,11 @@ class Substitution:
         p = self(equation.p)
         tangled = {name for m, _ in p if len(m) > 1 for name in m}
         for m, c in p:
+            if len(m) != 1 or m[0] in tangled:
+                continue
             # Solving for an integer would forget that it is one, unless its solution is plainly whole.
-            if len(m) == 1 and m[0] not in tangled:
-                if m[0] not in integers or poly.is_whole(poly.scale(1 / Fraction(c), p), integers):
-                    return Substitution(self, equation, m[0])
+            if m[0] not in integers or poly.is_whole(poly.scale(1 / Fraction(c), p), integers):
+                return Substitution(self, equation, m[0])
         return None
 
     def __call__(self, p: Polynomial) -> Polynomial:

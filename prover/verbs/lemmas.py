@@ -12,7 +12,7 @@ from prover.model import polynomials as poly
 from prover.model.errors import InputError, require
 from prover.model.lemmas import Lemma
 from prover.model.numbers import Number, brief, exact
-from prover.model.symbols import Condition, Symbol, Truth, sorted_as, unknowns
+from prover.model.symbols import Condition, Symbol, Truth, all_hold, sorted_as, unknowns
 from prover.results import Counterexample, Result, undecided
 from prover.search import smt
 from prover.search.splits import Hints, refute
@@ -75,7 +75,7 @@ def an_instance(
 ) -> dict[str, Number]:
     """Values that satisfy the hypotheses: those chosen, and others found to go with them."""
     point = {str(name): exact(value) for name, value in (chosen or {}).items()}
-    rest = [h for hypothesis in given if (h := _checked(cases.value_at, point, hypothesis)) is not True]
+    rest = [h for hypothesis in given if (h := or_refuse(cases.value_at, point, hypothesis)) is not True]
     if unknowns(rest) and not any(h is False for h in rest):
         found = solution(rest, unknowns(rest), LAST_LOOK)
         require(
@@ -85,11 +85,12 @@ def an_instance(
         )
         point |= found or {}
     point = {name: point.get(name, 0) for name in kinds}
-    _checked(cases.satisfies, point, kinds, given)
+    or_refuse(cases.satisfies, point, kinds, given)
     return point
 
 
-def _checked(rule: Callable[..., Any], *arguments: Any) -> Any:
+def or_refuse(rule: Callable[..., Any], *arguments: Any) -> Any:
+    """Apply a rule of the kernel to what the caller wrote, so that a refusal is bad input."""
     try:
         return rule(*arguments)
     except Rejected as reason:
@@ -98,13 +99,14 @@ def _checked(rule: Callable[..., Any], *arguments: Any) -> Any:
 
 def settle(
     statement: str,
-    needed: Sequence[tuple[Obligation, Hints]],
+    needed: Sequence[Obligation],
+    hints: Hints,
     proved: Callable[[tuple[cases.Tree, ...]], Result],
     refuted: Callable[[float], Result | None],
 ) -> Result:
     """Look for a quick proof, then for a counterexample, and only then for a harder proof."""
     trees, looked = [], False
-    for obligation, hints in needed:
+    for obligation in needed:
         tree = refute(obligation, hints, thorough=False)
         if tree is None:
             if not looked and (result := refuted(GLANCE)) is not None:
@@ -125,7 +127,7 @@ def _not_shown(obligation: Obligation, near: Mapping[str, Number] | None) -> str
 
 
 def prove(
-    goal: Truth,
+    goal: Truth | Iterable[Truth],
     given: Truth | Iterable[Truth] = (),
     *,
     instance: Mapping[Any, Any] | None = None,
@@ -149,7 +151,7 @@ def prove(
     >>> prove(a * a > 0).counterexample.values
     {'a': 0}
     """
-    lemma = Lemma(conditions(given), goal)
+    lemma = Lemma(conditions(given), all_hold(conditions(goal)))
 
     def refuted(seconds: float) -> Result | None:
         context = cases.obligations(lemma, budget.tick)
@@ -169,7 +171,8 @@ def prove(
         hints = Advice(squares, products, splits).hints(context.meaning)
         return settle(
             lemma.statement,
-            [(obligation, hints) for obligation in needed],
+            needed,
+            hints,
             lambda trees: certified(lemma.statement, cases.check, cases.CaseProof(lemma, point, trees)),
             refuted,
         )
