@@ -20,26 +20,28 @@ __all__ = ["no_network"]
 
 
 @dataclass(frozen=True, eq=False)
-class _Term(Symbolic):
+class Term(Symbolic):
     """A real term. A spike keeps its condition, so that weight times spike is a choice and stays linear."""
 
     value: Any
     spike: Any = None
 
-    def __add__(self, other: Any) -> "_Term":
-        return self if type(other) is int and other == 0 else _Term(self.value + _real(other))
+    def __add__(self, other: Any) -> "Term":
+        return self if type(other) is int and other == 0 else Term(self.value + as_real(other))
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is int and other in (0, 1):
             return self if other else 0
-        if self.spike is None and isinstance(other, _Term) and other.spike is not None:
+        if self.spike is None and isinstance(other, Term) and other.spike is not None:
             return other * self
-        return _Term(self.value * _real(other) if self.spike is None else z3.If(self.spike, _real(other), _real(0)))
+        return Term(
+            self.value * as_real(other) if self.spike is None else z3.If(self.spike, as_real(other), as_real(0))
+        )
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __sub__(self, other: Any) -> "_Term":
+    def __sub__(self, other: Any) -> "Term":
         return self + -1 * other
 
     def __rsub__(self, other: Any) -> Any:
@@ -49,17 +51,17 @@ class _Term(Symbolic):
         raise TypeError("an unknown has no truth value")
 
 
-def _real(v: Any) -> Any:
-    return v.value if isinstance(v, _Term) else z3.RealVal(written(v))
+def as_real(v: Any) -> Any:
+    return v.value if isinstance(v, Term) else z3.RealVal(written(v))
 
 
-def _choose(v: Any, theta: Any, strict: bool, then: Then) -> tuple[Any, Any]:
-    if not isinstance(v, _Term) and not isinstance(theta, _Term):
+def choose(v: Any, theta: Any, strict: bool, then: Then) -> tuple[Any, Any]:
+    if not isinstance(v, Term) and not isinstance(theta, Term):
         return compare(v, theta, strict, then)
-    test = _real(v) > _real(theta) if strict else _real(v) >= _real(theta)
+    test = as_real(v) > as_real(theta) if strict else as_real(v) >= as_real(theta)
     (s1, u1), (s0, u0) = then(1, v), then(0, v)
     spike = test if (s1, s0) == (1, 0) else None
-    return _Term(z3.If(test, _real(s1), _real(s0)), spike), _Term(z3.If(test, _real(u1), _real(u0)))
+    return Term(z3.If(test, as_real(s1), as_real(s0)), spike), Term(z3.If(test, as_real(u1), as_real(u0)))
 
 
 def no_network(
@@ -85,10 +87,10 @@ def no_network(
     solver = z3.Solver()
     solver.add([z3.Real(name) > 0 for name in positive])
     solver.add([z3.Real(a) >= z3.Real(b) for a, b in pairwise(falling)])
-    circuit = Circuit(family(lambda name: _Term(z3.Real(name))))
+    circuit = Circuit(family(lambda name: Term(z3.Real(name))))
     for x, wanted in cases:
-        got = outputs(circuit, budget.tracked("encoding", x), _choose)
-        solver.add([_real(v) == _real(w) for v, w in _constrained(got, wanted)])
+        got = outputs(circuit, budget.tracked("encoding", x), choose)
+        solver.add([as_real(v) == as_real(w) for v, w in _constrained(got, wanted)])
     solver.set(timeout=int(1000 * max(0.001, min(budget.remaining(), 1e6))))
     answer = solver.check()
     if answer == z3.unsat:

@@ -54,7 +54,8 @@ def _decimal(part: str, text: str) -> Fraction:
 
 def binary(x: float) -> Number:
     """The exact value of a floating-point number, as arrays and tensors mean it."""
-    require(math.isfinite(x), f"{x} is not a finite number")
+    if not math.isfinite(x):
+        raise InputError(f"{x} is not a finite number")
     top, bottom = x.as_integer_ratio()
     return top if bottom == 1 else Fraction(top, bottom)
 
@@ -98,7 +99,7 @@ def scalars(xs: Any) -> tuple[Any, ...]:
         items = xs.tolist()
         require(isinstance(items, list), "expected a list of numbers, found a single number")
         return tuple([binary(x) if type(x) is float else scalar(x) for x in items])
-    require(isinstance(xs, list | tuple | range), f"expected a list of numbers, found {repr(xs)[:40]}")
+    require(isinstance(xs, list | tuple | range), f"expected a list of numbers, found {type(xs).__name__}")
     return tuple(xs) if set(map(type, xs)) <= {int} else tuple(map(scalar, xs))
 
 

@@ -1,0 +1,1 @@
+"""Timings beside the real peers. `python -m benchmarks` runs them."""
