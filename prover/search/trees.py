@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from prover import budget
-from prover.kernel.boxes import Known, Leaf, Split, bounds
+from prover.kernel.boxes import Known, Leaf, Split, bounds, narrowed
 from prover.model.circuit import Circuit, Node
 from prover.model.intervals import Interval
+from prover.model.machines import Machine
 from prover.model.specs import Question
+from prover.search import turns
 
 
 class Unmet(Exception):
@@ -24,8 +26,13 @@ def grow(
     nodes: Sequence[Node],
     live: Sequence[str],
     land: Callable[[Any, Known], int],
+    choose: Callable[[Known, bool], str | None] | None = None,
 ) -> Leaf | Split:
-    """The tree for spec state `state`. `land` numbers the state that a leaf reaches, given the spec's."""
+    """The tree for spec state `state`. `land` numbers the state that a leaf reaches, given the spec's.
+
+    `choose` names the next bit to split on, given whether the spec accepts the outputs so far. Without it,
+    inputs are split until the outputs are accepted and all of `live` is exact.
+    """
     spec, circuit = question.spec, question.circuit
 
     def branch(known: Known, pending: Sequence[Node], changed: set[str] | None) -> Leaf | Split:
@@ -35,31 +42,32 @@ def grow(
         if bit is None:
             successors = spec.step(state, known, [known[name] for name in circuit.outputs])
             if pending and successors != []:
-                bit = _open_bit(circuit, known, circuit.outputs if successors is None else live)
+                goals = circuit.outputs if successors is None else live
+                bit = choose(known, successors is not None) if choose else _open_bit(circuit, known, goals)
             if bit is None:
                 if successors is None:
                     raise Unmet(known)
                 return Leaf(run, tuple([land(successor, known) for successor in successors]))
-        cases = []
-        for value in (0, 1):
-            case = Known(known)
-            case[bit] = value
-            cases.append(branch(case, pending, {bit}))
+        cases = [branch(narrowed(circuit, known, bit, value), pending, {bit}) for value in (0, 1)]
         return Split(run, bit, 1, *cases)
 
     return branch(known, nodes, None)
 
 
-def _refine(
-    nodes: Sequence[Node], known: Known, changed: set[str] | None
-) -> tuple[tuple[str, ...], list[Node]]:
+def note_growth(question: Question, states: int, spec_states: int) -> None:
+    """While a search has hardly more states than the machine that it follows, it is sure to be the best one."""
+    turns.set_discount(1 / 64 if isinstance(question.spec, Machine) and states <= 2 * spec_states + 2 else 1)
+
+
+def _refine(nodes: Sequence[Node], known: Known, changed: set[str] | None) -> tuple[tuple[str, ...], list[Node]]:
     """Evaluate the nodes that read a changed value (None: all). Give those that moved, and those still open."""
-    moved, pending = [], []
+    moved, pending, work = [], [], 10 + len(nodes) // 8
     for node in nodes:
         if changed is not None and changed.isdisjoint(node.reads):
             pending.append(node)
             continue
         out, c, u = bounds(node, node.read(known))
+        work += len(node.reads) + 8
         if node.c or node.u or out != known[node.name]:
             moved.append(node.name)
             known[node.name] = out
@@ -71,6 +79,7 @@ def _refine(
             known[node.u] = u
         if type(out) is Interval or (node.c and type(c) is Interval) or (node.u and type(u) is Interval):
             pending.append(node)
+    turns.spend(work)
     return tuple(moved), pending
 
 
