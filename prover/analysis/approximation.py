@@ -92,16 +92,16 @@ def within(rho: Kernel, eps: Number) -> Approximation:
     )
 
 
-def error_at_most(found: Approximation, eps: Number, what: str = "") -> Result:
-    """Whether the network is within eps. It rests on `rescaling.lemmas`, which a claim lists beside it."""
-    net, limit = found.tanh, what or above(eps, 6)
-    statement = f"The tanh RNN of width {net.width} built for {found.rho} has error at most {limit}."
-    if found.least_error <= eps < found.error:
+def error_at_most(found: Approximation, eps: Number) -> Result:
+    """Whether the network is within eps. It rests on `rescaling_error`, whose proof a claim lists beside it."""
+    net = found.tanh
+    statement = f"The tanh RNN of width {net.width} built for rho = {found.rho} has error at most {above(eps, 6)}."
+    if found.error > eps and found.least_error <= upper(eps, 6):
         return undecided(statement, f"its error lies between {below(found.least_error)} and {above(found.error)}")
     result = decided(
         statement,
         found.error <= eps,
-        scope=f"all inputs and times; certified error {above(found.error)}",
+        scope=f"all times and inputs bounded by 1; certified error {above(found.error)}",
         trusts=["arb"],
         assumes=["variation of constants", *norms.FACTS, *found.rho.facts],
         witness=Counterexample(

@@ -112,9 +112,7 @@ def _unmet(e: Expr, positive: Sequence[Expr], nonzero: Sequence[Expr]) -> Iterat
 
     def is_positive(x: Expr) -> bool:
         return bool(x.is_positive) or any(
-            sympy.cancel(x * given**power).is_positive
-            for given in (sympy.S.One, *positive)
-            for power in (-1, 1)
+            sympy.cancel(x * given**power).is_positive for given in (sympy.S.One, *positive) for power in (-1, 1)
         )
 
     def is_nonzero(x: Expr) -> bool:
@@ -160,9 +158,7 @@ def _sign(symbol: Expr) -> str:
 def _scope(symbols: Sequence[Expr], positive: Sequence[Expr], nonzero: Sequence[Expr]) -> str:
     if not symbols:
         return "one number"
-    conditions = [f"{s} whole" for s in symbols if s.is_integer] + [
-        f"{s} {_sign(s)}" for s in symbols if _sign(s)
-    ]
+    conditions = [f"{s} whole" for s in symbols if s.is_integer] + [f"{s} {_sign(s)}" for s in symbols if _sign(s)]
     conditions += [f"{e} > 0" for e in positive] + [f"{e} != 0" for e in nonzero]
     return f"all real {', '.join(map(str, symbols))}" + f" with {', '.join(conditions)}" * bool(conditions)
 
@@ -176,9 +172,7 @@ def _points(symbols: Sequence[Expr], positive: Sequence[Expr], nonzero: Sequence
         return []
     for attempt in range(400):
         # Conditions such as |v| < 1 on many symbols at once are met only by small values.
-        choices = {
-            s: [v for v in vs if attempt % 2 == 0 or abs(v.p) < v.q] or vs for s, vs in allowed.items()
-        }
+        choices = {s: [v for v in vs if attempt % 2 == 0 or abs(v.p) < v.q] or vs for s, vs in allowed.items()}
         point = {s: Fraction(str(draw.choice(choices[s]))) for s in symbols}
         if all(enclose(e, point) > 0 for e in positive) and all(abs(enclose(e, point)) > 0 for e in nonzero):
             points.append(point)

@@ -12,16 +12,12 @@ from typing import Any, ClassVar, TypeAlias
 from flint import arb, arb_mat, arb_series, ctx
 
 from prover.analysis.enclosures import Ball, ball
-from prover.analysis.weights import _nested
+from prover.analysis.weights import vector
 from prover.budget import tick
 from prover.model.errors import require
-from prover.model.numbers import Number, brief, scalars
+from prover.model.numbers import Number, brief
 
 MAX_TERMS = 256
-
-
-def vector(name, given, most=16):  # TEMP
-    return scalars(_nested(name, given, "1,2"))  # TEMP
 
 
 # Takes a ball t, and gives balls that hold rho^(k)(s) / k! for k = 0, 1, ... and every s in t.
@@ -38,8 +34,7 @@ class ExponentialSum:
 
     def __str__(self) -> str:
         if len(self.rates) > 3:
-            ends = f"{brief(self.rates[0])} to {brief(self.rates[-1])}"
-            return f"a sum of {len(self.rates)} exponentials with rates from {ends}"
+            return f"a sum of {len(self.rates)} exponentials (rates {brief(self.rates[0])} to {brief(self.fastest)})"
         terms = (f"{_times(w)}exp({_times(-a)}s)" for a, w in self.terms)
         return " + ".join(terms).replace("+ -", "- ") or "0"
 

@@ -5,6 +5,7 @@ integrated exactly. Past the last cell, each kernel bounds its own tail.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from flint import arb_poly
 
@@ -24,6 +25,7 @@ class Integrals:
     absolute: Ball
 
 
+@lru_cache(maxsize=4)  # a fit is measured once to choose its scale, and again as a network
 def integrals(rho: Kernel, minus: ExponentialSum = NOTHING, *, depth: int = 0) -> Integrals:
     """The integrals of rho - minus. A cell in which the sign may change is halved up to `depth` times.
 

@@ -64,9 +64,7 @@ class RNN:
         c, W, U = scalars(c), tuple(map(scalars, W)), tuple(map(_row, U))
         m = len(c)
         require(m >= 1, "an RNN needs at least one neuron")
-        require(
-            len(W) == m and all(len(row) == m for row in W), f"W must be {m} by {m}, as c has {m} entries"
-        )
+        require(len(W) == m and all(len(row) == m for row in W), f"W must be {m} by {m}, as c has {m} entries")
         require(len(U) == m and len(set(map(len, U))) == 1, f"U must have {m} rows of one length")
         for name, value in (("c", c), ("W", W), ("U", U), ("activation", activation)):
             object.__setattr__(self, name, value)
@@ -144,9 +142,7 @@ def _flow(
         v = _series(list(map(sigma, z(h))), slopes, times_W, order)
         path = [[h0, *(a / (k + 1) for k, a in enumerate(s))][::-1] for s, h0 in zip(v, h, strict=True)]
         size = [max(abs(s[k]) for s in v) for k in range(order + 1)]
-        step = min(
-            [longest, *(mp.root(tolerance * size[0] / size[k], k) for k in (order - 1, order) if size[k])]
-        )
+        step = min([longest, *(mp.root(tolerance * size[0] / size[k], k) for k in (order - 1, order) if size[k])])
         if net.activation == "hardtanh":
             step = _past_kink(step / 4, tolerance, lambda s, p=path, f=flat: saturated(at(p, s)) != f)  # type: ignore[misc]
         while pending and pending[-1] <= now + step:

@@ -1,0 +1,19 @@
+"""Witnesses against a paper that rest on a proof of ours, not on a failed check."""
+
+from prover.budget import Exhausted
+from prover.results import Counterexample, Result
+
+
+def backed_by(proof: Result, found: Counterexample) -> Counterexample:
+    """`found`, provided that `proof` went through. An erratum built on it cannot outlive its evidence.
+
+    >>> from prover import decided
+    >>> proof = decided("9 is no prime.", 9 == 3 * 3, scope="one number", trusts=["engine"])
+    >>> backed_by(proof, Counterexample(values={"n": 9})).values
+    {'n': 9}
+    """
+    if proof.verdict == "undecided":
+        raise Exhausted(proof.scope)
+    if proof.verdict != "proved":
+        raise RuntimeError(f"a witness needs a proof, but this is {proof.verdict}: {proof.statement}")
+    return found

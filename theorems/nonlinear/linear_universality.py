@@ -1,0 +1,69 @@
+"""Theorems A.1 and 4.1: a tanh RNN comes within any eps of a linear functional with an integrable kernel."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from prover import Claim, Erratum, Number, Result, all_of, witness
+from prover.symbolic import prove, reals
+from theorems.nonlinear import PAPER
+from theorems.nonlinear.tanh_rescaling import bound_holds
+
+STATEMENT = (
+    "For every integrable kernel rho and every eps > 0, some tanh RNN stays within eps of the convolution "
+    "with rho, at all times and on all inputs bounded by 1."
+)
+TOLERANCES = (Fraction(1, 10**2), Fraction(1, 10**6))
+
+
+def check(kernel: Any = None, eps: Number | None = None, rates: Any = None, weights: Any = None) -> Result:
+    from prover.analysis.approximation import error_at_most, within
+    from prover.analysis.enclosures import above
+    from prover.analysis.kernels import chosen
+
+    kernels, tolerances = chosen(kernel, rates, weights), TOLERANCES if eps is None else (eps,)
+    cases = [(within(rho, tolerance), tolerance) for rho in kernels for tolerance in tolerances]
+    parts = [bound_holds(), *(error_at_most(*case) for case in cases)]
+    if len(cases) > 1:
+        scope = f"{' and '.join(map(str, kernels))}; eps = {' and '.join(map(above, tolerances))}"
+        return all_of(STATEMENT, parts, scope=scope)
+    found, instance = cases[0][0], parts[1]
+    result = all_of(instance.statement, parts, scope=instance.scope, at_most="proved")
+    return replace(result, details=instance.details).noting(
+        f"The kernels differ by at most {above(found.kernel_error)} in L1, tail included. The largest readout "
+        f"weight is about {above(max(map(abs, found.tanh.c)), 2)}; --json gives all the weights, exactly."
+    )
+
+
+def twin() -> Result:
+    """Sixteen neurons are too few for the Airy kernel, if they are fitted as we fit them."""
+    from prover.analysis.approximation import at_width, error_at_most
+    from prover.analysis.kernels import KERNELS
+
+    return error_at_most(at_width(KERNELS["airy"], 16), TOLERANCES[0])
+
+
+def errata() -> Iterator[Erratum]:
+    T, norm = reals("T norm")
+    yield Erratum(
+        "Eq. (15)",
+        "typo",
+        "It allows w_i = 0. That term is constant: its integral up to T is T, so no norm bounds it.",
+        "Ask for w_i < 0.",
+        witness(prove(norm >= T, [T > 0, norm > 0])),
+    )
+
+
+claim = Claim(
+    name="linear-universality",
+    paper=PAPER,
+    place="Theorem 4.1",
+    numbers=("4.1", "A.1", "Theorem A.1"),
+    statement=STATEMENT,
+    formula=r"\sup_t \sup_{\|x\| \le 1} |H_t(x) - \tilde H_t(x)| \le \epsilon",
+    check=check,
+    twin=twin,
+    errata=errata,
+    depends=("functional-properties", "tanh-rescaling"),
+)
