@@ -109,6 +109,16 @@ def negative_definite(name: str, given: Any) -> Square:
     return N
 
 
+def positive_definite(name: str, given: Any) -> Square:
+    """A user's symmetric matrix with v.Sv > 0 for all v != 0."""
+    S = square(name, given)
+    require(tuple(zip(*S, strict=True)) == S, f"{name} must be symmetric")
+    if v := not_negative_at(scaled([-1] * len(S), S)):
+        value = text(dot(v, apply(S, v)))
+        raise InputError(f"{name} must be positive definite, but v.{name}v = {value} at v = {text(v)}")
+    return S
+
+
 def special_hurwitz(D: Any, N: Any) -> tuple[Vector, Square]:
     """A user's factors of W = DN, checked against the hypotheses of Theorem 4.3. D defaults to I."""
     require(N is not None, "D needs an N, such as D=1,2 N=[[-1,2],[2,-5]]")

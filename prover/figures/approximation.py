@@ -7,7 +7,8 @@ from typing import Any
 import torch
 
 from prover.analysis.approximation import at_width
-from prover.analysis.enclosures import ball
+from prover.analysis.enclosures import ball, below
+from prover.analysis.functionals import parity_floor
 from prover.analysis.kernels import KERNELS
 from prover.figures.sheet import Line, Panel, Sheet, counter
 
@@ -17,6 +18,7 @@ TEST_INPUTS = 512
 WIDEST_CERTIFIED = 64
 SIGMA = {"linear": lambda z: z, "tanh": torch.tanh, "hardtanh": torch.nn.functional.hardtanh}
 STYLES = {"linear": "o-", "tanh": "s--", "hardtanh": "^:"}
+RELATIVE = "mean error, relative to output 0"
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Size:
     annealed: bool
 
 
-DEFAULT = Size((2, 4, 8, 16, 32, 64), updates=500, runs=2, batch=32, rate=0.03, annealed=True)
+DEFAULT = Size((2, 4, 8, 16, 32, 64), updates=500, runs=3, batch=32, rate=0.03, annealed=True)
 FULL = Size((2, 4, 8, 16, 32, 64, 128), updates=40_000, runs=10, batch=128, rate=0.01, annealed=False)
 
 
@@ -112,8 +114,7 @@ def linear_targets(seed: int, size: Size) -> Sheet:
     trained, certified = [], []
     for name, lines in _trained(1, seed, size).items():
         title = f"{name.capitalize()} kernel"
-        y_label = "mean error, relative to output 0"
-        trained.append(Panel(f"{title}, trained", "width m", y_label, lines, log_x=True, log_y=True))
+        trained.append(Panel(f"{title}, trained", "width m", RELATIVE, lines, log_x=True, log_y=True))
         bounds = [float(at_width(KERNELS[name], m).error) for m in widths]
         line = Line("constructed, tanh: certified", widths, bounds, style="kD-")
         y_label = "worst error on inputs within 1, at most"
@@ -122,11 +123,10 @@ def linear_targets(seed: int, size: Size) -> Sheet:
 
 
 def squared_targets(seed: int, size: Size) -> Sheet:
-    # An odd network's errors at x and -x add up to at least those of the output 0.
-    floor = Line("parity floor", size.widths, [1] * len(size.widths), style="k-.")
-    y_label = "mean error, relative to output 0"
-    panels = [
-        Panel(f"{name.capitalize()} kernel", "width m", y_label, [*lines, floor], True, y_limits=(0, 1.5))
-        for name, lines in _trained(2, seed, size).items()
-    ]
+    panels = []
+    for name, lines in _trained(2, seed, size).items():
+        # An odd network's errors at x and -x add up to at least those of the output 0, whatever the inputs.
+        label = f"parity floor; worst case at least {below(parity_floor(KERNELS[name]))}"
+        lines.append(Line(label, size.widths, [1] * len(size.widths), style="k-."))
+        panels.append(Panel(f"{name.capitalize()} kernel", "width m", RELATIVE, lines, log_x=True, y_limits=(0, 1.5)))
     return Sheet(f"Targets of the squared input\nmean and range of {size.runs} runs", panels)

@@ -1,0 +1,272 @@
+"""The claims about decay, against mpmath's own ODE solver and eigenvalues, and their refusals."""
+
+import random
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from mpmath import mp
+
+import prover
+from prover import InputError
+from prover.analysis import stability, weights
+from prover.analysis.decay import form_at_most
+from prover.analysis.lyapunov import closed_form, rise
+from prover.analysis.rnn import real
+from prover.analysis.velocity import invariant, shown_by
+from prover.budget import Exhausted
+from prover.claims import find
+from theorems.nonlinear import _slow_memories as slow
+
+HALF = Fraction(1, 2)
+
+
+def velocity(W, U, sigma=mp.tanh):
+    """v(t) of h' = sigma(Wh + U), from the model's own equation and not from that of the velocity."""
+    W = [list(map(real, row)) for row in W]
+
+    def right(t, h):
+        return [sigma(mp.fdot(row, h) + u) for row, u in zip(W, U, strict=True)]
+
+    h = mp.odefun(right, 0, [0] * len(W), tol=1e-11, degree=8)
+    return lambda t: right(t, h(t))
+
+
+def drawn(draw, m, most=4):
+    return tuple(tuple(Fraction(draw.randint(-most, most), 2) for _ in range(m)) for _ in range(m))
+
+
+def special(draw, m):
+    """D and a negative definite N that is not symmetric."""
+    while True:
+        N = tuple(tuple(w - (i == j) for j, w in enumerate(row)) for i, row in enumerate(drawn(draw, m, 2)))
+        if np.linalg.eigvalsh(np.array(N, float) + np.array(N, float).T)[-1] < -0.05:
+            return [Fraction(draw.randint(1, 4), 2) for _ in range(m)], N
+
+
+def assert_within_the_bound(result, W, U, times):
+    D, rate = result.details["D"], result.details["rate"]
+    v = velocity(W, U)
+    Q = mp.fprod((1 - x**2) ** -real(Fraction(min(D)) / d) for x, d in zip(v(0), D, strict=True)) - 1
+    for t in times:
+        bound = real(result.details["ratio"]) * Q * mp.exp(-2 * real(rate) * t)
+        assert mp.fdot(v(t), v(t)) <= bound * (1 + 1e-7)
+    return mp.fdot(v(t), v(t)) / bound
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_trajectories_stay_within_the_certified_decay(seed):
+    draw = random.Random(seed)
+    D, N = special(draw, 1 + seed % 3)
+    result = prover.check("memory-decay", D=D, N=N)
+    assert result.verdict == "proved"
+    top = np.linalg.eigvalsh(np.array(N, float) + np.array(N, float).T)[-1] / 2
+    assert float(result.details["rate"]) == pytest.approx(-top * min(D), rel=1e-5)
+    U = [draw.uniform(-2, 2) for _ in D]
+    assert_within_the_bound(result, stability.scaled(D, N), U, (0, 0.3, 1, 3))
+
+
+def test_the_bound_is_attained_by_one_neuron():
+    result = prover.check("memory-decay", D=2, N=-1)
+    assert assert_within_the_bound(result, [[-2]], [1], [3]) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_factors_are_found_and_their_bound_holds(seed):
+    draw = random.Random(seed)
+    D, N = special(draw, 2 + seed % 2)
+    W = stability.scaled(D, N)
+    result = prover.check("hurwitz-decay", W=W)
+    assert result.verdict == "proved"
+    assert result.details["rate"] > -stability.top_eigenvalue(N) * min(D) * Fraction(95, 100)
+    assert_within_the_bound(result, W, [draw.uniform(-2, 2) for _ in D], (0, 1, 2))
+
+
+@pytest.mark.parametrize("W", [[[2, -1], [7, -3]], [[2, 1], [-7, -3]], [[-1, 2, 3], [0, 0, 1], [-2, 3, 0]]])
+def test_trapped_trajectories_stay_in_their_box(W):
+    result = prover.check("hurwitz-decay", W=W)
+    assert result.verdict == "refuted" and np.linalg.eigvals(np.array(W, float)).real.max() < 0
+    found = result.counterexample.values
+    v = velocity(W, [mp.atanh(real(x)) for x in found["v(0)"]])
+    for t in (0, 0.5, 2):
+        assert all(real(low) <= x <= real(high) for x, (low, high) in zip(v(t), found["v stays in"], strict=True))
+
+
+def test_a_matrix_with_neither_certificate_is_undecided():
+    assert prover.check("hurwitz-decay", W="[[1,-1],[3,-2]]").verdict == "undecided"
+
+
+def test_a_wrong_proposal_proves_nothing(monkeypatch):
+    monkeypatch.setattr("prover.analysis.decay.top_eigenvalue", lambda N: Fraction(-1001, 1000))
+    assert not prover.check("memory-decay", N=[[-2, -1], [-1, -2]])
+    monkeypatch.setattr("theorems.nonlinear.hurwitz_decay.trapping_corner", lambda W: ((1, 1), HALF))
+    assert prover.check("hurwitz-decay", W="[[1,-1],[3,-2]]").verdict == "undecided"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sigmoid_trajectories_stay_above_the_floor(seed):
+    draw = random.Random(seed)
+    W = drawn(draw, 1 + seed)
+    assert prover.check("sigmoid-decay", W=W).verdict == "proved"
+    v, K = velocity(W, [draw.uniform(-2, 2) for _ in W], mp.sigmoid), max(abs(w) for row in W for w in row)
+    assert all(sum(v(t)) >= 1 / (1 / sum(v(0)) + real(K) * t) - 1e-9 for t in (0.5, 2, 5))
+
+
+def test_the_sigmoid_witness():
+    v = velocity([[-1, 0], [0, -1]], [0, 1], mp.sigmoid)
+    assert float(v(10)[0]) == pytest.approx(0.10180526, abs=1e-8)
+    assert all(v(t)[0] >= 1 / mp.mpf(t + 2) and v(t)[1] - v(t)[0] >= 0.5 / (t + 2) ** 2 for t in (0, 1, 10, 30))
+
+
+def test_the_lyapunov_function_changes_by_the_form():
+    D, N = special(random.Random(1), 3)
+    assert prover.check("lyapunov", D=D, N=N).verdict == "proved"
+    v, step = velocity(stability.scaled(D, N), [1, -0.5, 0.7]), mp.mpf("1e-4")
+
+    def V(t):
+        return sum(x ** (2 * j) / (2 * j * real(d)) for x, d in zip(v(t), D, strict=True) for j in range(1, 200))
+
+    form = sum(v(1)[i] * real(N[i][j]) * v(1)[j] for i in range(3) for j in range(3))
+    assert float((V(1 + step) - V(1 - step)) / (2 * step)) == pytest.approx(float(form), rel=1e-4)
+
+
+def test_both_series_have_their_closed_forms():
+    assert closed_form("1/2^j", lambda j: 2**-j).verdict == "proved"
+    assert closed_form("1/2^j", lambda j: 1 / (2 * j)).verdict != "proved"
+
+
+def witnesses(name):
+    return [erratum.counterexample for erratum in find(name).errata() if erratum.counterexample]
+
+
+def test_exact_witnesses_and_their_pictures():
+    (weights_27, box), (general, weights_c2, figure_6) = witnesses("lyapunov"), witnesses("quasi-lyapunov")
+    assert weights_27.values["V'"] == Fraction(438376692834, 7842140560805)
+    assert general.values["V'"] == Fraction(1, 4)
+    assert weights_c2.values["V'"] == Fraction(41124, 354025)
+    assert figure_6.values["N"][1] == (Fraction(-11, 5), Fraction(-176, 85))
+    for found in (weights_27, box, general, weights_c2):
+        points = next(iter(found.curves.series.values()))
+        assert points[1][1] > points[0][1]
+
+
+def test_a_witness_cannot_outlive_its_check():
+    with pytest.raises(RuntimeError):
+        rise("1/(2j)", (1,), ((-1,),), (HALF,), 1)
+    with pytest.raises(RuntimeError):
+        shown_by(form_at_most(((-1,),), -2), prover.Counterexample())
+    with pytest.raises(Exhausted):
+        shown_by(prover.undecided("", ""), prover.Counterexample())
+
+
+def test_the_starting_box_is_not_invariant():
+    faces = [(a, -HALF) for a in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+    assert invariant("", ((-1, 2), (2, -5)), faces).verdict == "refuted"
+    assert invariant("", ((-2, 1), (1, -2)), faces).verdict == "proved"
+
+
+def test_the_slow_memories_of_theorem_4_3():
+    v = velocity([[Fraction(-1, 10)]], [mp.asinh(1)])
+    assert float(mp.exp(10) * v(10)[0]) == pytest.approx(7604.808, abs=1e-3)
+    assert witnesses("memory-decay")[0].values["exp(10 beta) v1(10)"].startswith("[7604.808")
+    v = velocity([[-1, 2], [-20, -50]], [mp.atanh(0.5), 0])
+    assert all(-v(t)[0] / 2 <= v(t)[1] <= 0 and v(t)[0] >= mp.exp(-2 * t) / 2 for t in (0.05, 0.5))
+
+
+@pytest.mark.parametrize("order", slow.ORDERS)
+def test_wide_networks_approach_the_slow_target(order):
+    by_rate, s0, bound = slow.network(order)
+    with mp.workdps(120):
+
+        def error(t):
+            s = {a: real(s0) * mp.exp(-real(a) * t) for a in by_rate}
+            got = sum(real(w / s0) * mp.tanh(mp.asinh(s[a])) for a, w in by_rate.items())
+            return got - (mp.exp(-t / 2) - 3 * mp.exp(-t) + 2 * mp.exp(-5 * t / 4))
+
+        times = [mp.mpf(k * order) / 8 for k in range(16)]
+        worst = max(max(abs(error(t)), abs(mp.diff(error, t))) for t in times)
+        assert real(bound) / 10 < worst <= real(bound)
+
+
+@pytest.mark.parametrize(("M", "verdict"), [(2, "proved"), (7, "proved"), ("1.999", "refuted")])
+def test_the_least_constant_of_tanh_is_2(M, verdict):
+    assert prover.check("activation-conditions", M=M).verdict == verdict
+
+
+def test_general_statements_are_only_verified():
+    for name in ("lyapunov", "memory-decay", "sigmoid-decay", "hurwitz-decay"):
+        assert prover.check(name).verdict == "verified"
+        assert prover.check(name, as_printed=True).verdict == "refuted"
+    assert prover.check("lyapunov", m=2).verdict == "proved"
+
+
+def test_exact_tests_agree_with_numerical_eigenvalues():
+    draw, seen = random.Random(0), set()
+    for _ in range(400):
+        A = drawn(draw, draw.randint(1, 4))
+        A = tuple(tuple(w - draw.randint(0, 2) * (i == j) for j, w in enumerate(r)) for i, r in enumerate(A))
+        X = np.array(A, float)
+        top, rightmost = np.linalg.eigvalsh(X + X.T)[-1] / 2, np.linalg.eigvals(X).real.max()
+        v = stability.not_negative_at(A)
+        assert (v is None) == (top < -1e-9)
+        assert v is None or (any(v) and stability.dot(v, stability.apply(A, v)) >= 0)
+        assert stability.is_hurwitz(A) == (rightmost < -1e-5)
+        assert top - 1e-12 <= stability.top_eigenvalue(A) <= top + 1e-4
+        seen.add((v is None, stability.is_hurwitz(A)))
+    assert len(seen) == 3
+
+
+def test_quasi_lyapunov_decides_either_way():
+    assert prover.check("quasi-lyapunov", S="2,1;1,2", N="-1,0;0,-1").verdict == "proved"
+    found = prover.check("quasi-lyapunov", S="1,1;1,2", N="-1,2;2,-5").counterexample.values
+    v = velocity(found["W"], [mp.atanh(real(x)) for x in found["v"]])
+    values = [-mp.log(1 - v(t)[0] ** 2) / 2 - mp.log(1 - v(t)[1] ** 2) / 4 for t in (0, 0.01, 0.02)]
+    assert all(a < b for a, b in pairwise(values))
+
+
+@pytest.mark.parametrize(
+    "given",
+    ["[[-1,0.5],[2,-5]]", " [ [-1, 1/2], [2, -5] ] ", "[-1,.5],[2,-5]", "-1,5e-1;2,-5", "[-1,0.5; 2,-5]",
+     "((-1,0.5),(2,-5))", [[-1, "1/2"], [2, -5]], np.array([[-1, 0.5], [2, -5]])],
+)  # fmt: skip
+def test_ways_to_write_a_matrix(given):
+    assert weights.square("N", given) == ((-1, HALF), (2, -5))
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("memory-decay", {"N": "[[-1,2],[2,-3]]"}, r"negative definite, but v.Nv = 1/16 at v = \[1/2, 1/4\]"),
+        ("memory-decay", {"N": "[[-1,1],[1,-1]]"}, "negative definite, but v.Nv = 0"),
+        ("memory-decay", {"D": "1,0", "N": "-1,0;0,-1"}, "D must be positive, and 0"),
+        ("memory-decay", {"D": "[[1,1],[0,1]]", "N": "-1,0;0,-1"}, "D must be diagonal"),
+        ("memory-decay", {"D": "1,2,3", "N": "-1,0;0,-1"}, "D is 3 by 3, but N is 2 by 2"),
+        ("memory-decay", {"D": "1,2"}, "D needs an N"),
+        ("memory-decay", {"N": "[[-1,0],[0]]"}, "square matrix"),
+        ("memory-decay", {"N": "-1,0,0,-1"}, "square matrix"),
+        ("memory-decay", {"N": "[[-1,0],[0,-1]"}, "cannot read N"),
+        ("memory-decay", {"N": "[]"}, "N is empty"),
+        ("memory-decay", {"N": "[" * 5000 + "]" * 5000}, "cannot read N"),
+        ("memory-decay", {"N": "[[[-1]]]"}, "not a number"),
+        ("memory-decay", {"N": "[[nan]]"}, "N: 'nan' is not a number"),
+        ("memory-decay", {"N": "[[-2**3]]"}, "not a number"),
+        ("memory-decay", {"N": "-1e999999999"}, "past the limit"),
+        ("memory-decay", {"N": -np.eye(17)}, "past the limit of 16"),
+        ("lyapunov", {"m": 0}, "m must be from 1"),
+        ("lyapunov", {"m": 3, "N": "-1"}, "m is 3"),
+        ("hurwitz-decay", {"W": "0,-1;1,0"}, "must be Hurwitz"),
+        ("quasi-lyapunov", {"S": "1,1;0,1", "N": "-1,0;0,-1"}, "S must be symmetric"),
+        ("quasi-lyapunov", {"S": "1,2;2,1", "N": "-1,0;0,-1"}, "S must be positive definite"),
+        ("quasi-lyapunov", {"S": "1"}, "both S and N"),
+        ("activation-conditions", {"M": 0}, "M must be positive"),
+    ],
+)
+def test_outside_the_hypotheses(name, parameters, message):
+    with pytest.raises(InputError, match=message):
+        prover.check(name, **parameters)
+
+
+def test_the_command_takes_a_matrix(cli):
+    done = cli("check", "memory-decay", "D=1,2", "N=[[-1,2],[2,-5]]", "--json")
+    assert done.returncode == 0 and '"rate": "42893/250000"' in done.stdout
