@@ -46,7 +46,7 @@ def _solvers(network, f, folder: Path) -> tuple[Timing, dict[str, Timing]]:
     encoding = call(lambda: miter(network, f))
     graph, wrong = encoding.value
     (folder / "m.aig").write_bytes(graph.aiger(wrong))
-    command("berkeley-abc", "-c", "read m.aig; &get; &write_cnf -i m.cnf", cwd=folder)
+    (folder / "m.cnf").write_text(graph.dimacs(wrong))
     abc = command("berkeley-abc", "-c", "&r m.aig; &cec -m", cwd=folder, timeout=60)
     agree(bool(abc.mark) or "are equivalent" in abc.value, "ABC")
     return encoding, {"ABC": abc, "CaDiCaL": command("cadical", "-q", "m.cnf", codes=(20,), cwd=folder, timeout=60)}

@@ -38,6 +38,13 @@ class Graph:
             return self.either(test, b) if a == 1 else self.either(test ^ 1, a)
         return self.either(self.both(test, a), self.both(test ^ 1, b))
 
+    def dimacs(self, output):
+        clauses = [(1,), (output,)]
+        for (a, b), gate in self.gates.items():
+            clauses += [(gate ^ 1, a), (gate ^ 1, b), (gate, a ^ 1, b ^ 1)]
+        lines = (" ".join(f"{'-' * (x & 1)}{x // 2 + 1}" for x in clause) + " 0\n" for clause in clauses)
+        return f"p cnf {self.inputs + len(self.gates) + 1} {len(clauses)}\n" + "".join(lines)
+
     def aiger(self, output):
         data = bytearray(
             f"aig {self.inputs + len(self.gates)} {self.inputs} 0 1 {len(self.gates)}\n{output}\n", "ascii"

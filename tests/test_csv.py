@@ -22,6 +22,7 @@ SAVED = {
     "tabs": "1\t0.5\t\n0\t1\t\n-1.25\t0\t\n",
     "savetxt": "# a b\n1.000e+00 5.000e-01\n0.000e+00 1.000e+00\n-1.250e+00 0.000e+00\n",
     "pandas": ",0,1\n0,1.0,0.5\n1,0.0,1.0\n2,-1.25,0.0\n",
+    "remarks": "x0,x1,remarks\n1,0.5,checked\n0,1,\n-1.25,0,fine\n",
     "step column": "t,a,b\n1,TRUE,0.5\n2,FALSE,1\n3,-1.25,0\n",
 }
 
@@ -56,6 +57,8 @@ def test_single_columns_and_column_numbers(read):
         ("1,0\n0,1\n", 1, "wrong width.*decimal marks"),
         ("1,0\n0,nan\n", 2, "line 2: 'nan' is not a number"),
         ("NaN,NaN\n0,1\n", 2, "line 1: 'NaN'"),
+        ("#DIV/0!,1\n0,1\n", 2, "line 1: '#DIV/0!'"),
+        ("#N/A\n1\n", 1, "line 1: '#N/A'"),
         ("1,O\n0,1\n", 2, "line 1: 'O'"),
         ("1,0,1\n0,,1\n", 3, "line 2: a cell is empty"),
         ('x0\n1\n""\n1\n', 1, "line 3: a cell is empty"),
@@ -119,9 +122,9 @@ def test_a_table_with_t_ends_there_and_needs_only_reachable_cases():
         ("t,x0,y0\n0,-,1\n", "line 2: t counts steps from 1"),
         ("t,x0,y0\n2000000,-,1\n", "past the limit"),
         ("x0,y0\n2,1\n", "line 2: '2' is not 0, 1 or -"),
-        ("x0,x2,y0\n", "x1 is missing"),
-        ("x0,prev1,y0\n", "prev1 has no output"),
-        ("x0,note,y0\n", "unknown column 'note'"),
+        ("x0,x2,y0\n0,0,0\n", "x1 is missing"),
+        ("x0,prev1,y0\n0,0,0\n", "prev1 has no output"),
+        ("x0,prv0,y0\n-,0,0\n", "unknown column 'prv0'"),
         ("0,1\n1,0\n", "no header"),
     ],
 )

@@ -7,7 +7,7 @@ from prover.model.errors import InputError, check_steps, require
 from prover.model.maps import CausalMap, Entry
 from prover.model.numbers import parse
 
-COLUMN = re.compile(r"(x|prev|y)(\d{1,6})", re.ASCII)
+COLUMN = re.compile(r"t|(x|prev|y)\d{1,6}", re.ASCII)
 BITS = {"0": "0", "1": "1", "-": "-", "\N{EN DASH}": "-", "\N{MINUS SIGN}": "-"}
 
 
@@ -41,11 +41,10 @@ def loads(text: str) -> CausalMap:
     top = next((i for i, line in enumerate(lines) if {"x0", "y0"} <= set(map(_name, line.cells))), None)
     if top is None:
         raise InputError("no header with the columns x0 and y0; a table has t, x0, ..., prev0, ..., y0, ...")
-    header = list(map(_name, lines[top].cells))
+    require(top + 1 < len(lines), "the table has a header and no rows")
+    header, body = cells.without_remarks(list(map(_name, lines[top].cells)), lines[top + 1 :], COLUMN.fullmatch)
     for k, name in enumerate(header):
-        known = (
-            name == "t" or bool(COLUMN.fullmatch(name)) or (k == 0 and not name)
-        )  # pandas' index has no name
+        known = bool(COLUMN.fullmatch(name)) or (k == 0 and not name)  # pandas' index has no name
         require(
             known,
             f"line {lines[top].number}: unknown column {name[:20]!r}; a table has t, x0, prev0, y0, ...",
@@ -60,17 +59,14 @@ def loads(text: str) -> CausalMap:
         raise InputError(f"the column {name} has no output to feed back")
 
     entries = []
-    for number, row in lines[top + 1 :]:
+    for number, row in body:
         try:
             require(len(row) == len(header), f"{len(row)} cells under a header of {len(header)}")
             t = _step(row[place["t"]]) if "t" in place else None
-            cubes = [
-                "".join([_bit(row[place[c]]) if c in place else "-" for c in group]) for group in (x, prev, y)
-            ]
+            cubes = ["".join([_bit(row[place[c]]) if c in place else "-" for c in group]) for group in (x, prev, y)]
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
         entries.append(Entry(t, *cubes))
-    require(bool(entries), "the table has a header and no rows")
     table = CausalMap(n, m, tuple(entries))
     table.machine.require_content(None)
     return table

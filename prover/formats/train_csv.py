@@ -6,15 +6,11 @@ from collections.abc import Callable
 from functools import cache
 
 from prover.formats import cells
-from prover.formats.cells import Line
+from prover.formats.cells import NUMERIC, Line
 from prover.model.errors import MAX_STEPS, InputError, require, within_limit
 from prover.model.numbers import Number, parse
 from prover.model.specs import Rows
 
-# A cell that was meant as a number, even one that will be refused.
-NUMERIC = re.compile(
-    r"[-+\N{MINUS SIGN}]?([.,]?\d[\d.,/eE+-]*|nan|inf(inity)?)|#?n/?a|null|none", re.IGNORECASE
-)
 TIME = {"", "t", "step", "steps", "time", "timestep", "index"}
 
 
@@ -27,6 +23,8 @@ def loads(text: str, width: int | None = None) -> Rows:
     if text.count("\n") > MAX_STEPS + 100:
         within_limit(len(re.findall(r"(?m)^.*\d", text[:20_000_000])) - 1, MAX_STEPS, "or more steps")
     header, body = _heading(cells.read(text))
+    if header is not None:
+        header, body = cells.without_remarks(header, body, re.compile(r"[xyXY]\d+").fullmatch)
     if width == 1 and cells.separator(text) == "," and len(header or "x") == 1:
         body = _one_column(body)
     count = len(header or body[0].cells)
@@ -36,9 +34,7 @@ def loads(text: str, width: int | None = None) -> Rows:
     for line, row in body:
         try:
             if len(row) != count:
-                raise InputError(
-                    f"{len(row)} cells, where {'the header' if header else 'the first row'} has {count}"
-                )
+                raise InputError(f"{len(row)} cells, where {'the header' if header else 'the first row'} has {count}")
             result.append(tuple([number(row[k]) for k in columns]))
         except InputError as error:
             raise InputError(f"line {line}: {error}") from None
@@ -115,13 +111,9 @@ def _reader(body: list[Line], separator: str) -> Callable[[str], Number]:
     commas = sorted(cell for cell in distinct if "," in cell)
     points = sorted(cell for cell in distinct if "." in cell)
     if commas and points:
-        raise InputError(
-            f"both {commas[0][:20]!r} and {points[0][:20]!r} appear; use one decimal mark and no grouping"
-        )
+        raise InputError(f"both {commas[0][:20]!r} and {points[0][:20]!r} appear; use one decimal mark and no grouping")
     if commas and separator != ";" and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas):
-        raise InputError(
-            f"{commas[0]!r} could be a decimal or thousands; write it with a point or without a comma"
-        )
+        raise InputError(f"{commas[0]!r} could be a decimal or thousands; write it with a point or without a comma")
 
     def number(cell: str) -> Number:
         require(cell != "", "a cell is empty")

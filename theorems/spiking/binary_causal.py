@@ -38,7 +38,8 @@ from prover import (
     witness,
     zeros,
 )
-from theorems.spiking import PAPER, extraction
+from prover.symbolic import equal, induct, integers, now
+from theorems.spiking import PAPER, boolean_network, extraction
 from theorems.spiking.boolean_network import bnn, hidden
 
 
@@ -63,6 +64,10 @@ def wrapped(W: Matrix, b: list[Any], N: int, width: int, text: Text) -> tuple[Ma
     return W.padded(N, width), [v + 1 for v in b + [text.padding_bias] * (N - len(b))]
 
 
+def copying(N: int, text: Text) -> tuple[Matrix, list[Any]]:
+    return wrapped(eye(N), [text.copy_bias] * N, N, N, text)
+
+
 def transition_layers(f: Any, T: int, text: Text) -> Iterator[Layer]:
     """Steps 1 to 4: layers 1 to T+1."""
     n, m, N = f.n, f.m, 2 ** (f.n + f.m)
@@ -71,7 +76,7 @@ def transition_layers(f: Any, T: int, text: Text) -> Iterator[Layer]:
     rows, b_W = hidden(n + m)  # the columns for x are W^t and those for y are R^t, for every t >= 2
     W = wrapped(rows @ blocks([[eye(n)], [zeros(m, n)]]), b_W, N, N, text)
     R = (rows @ blocks([[zeros(n, m)], [eye(m)]])).padded(N, N)
-    copy = eye(N), [text.copy_bias + 1] * N
+    copy = copying(N, text)
 
     def U(t: int) -> tuple[Matrix, list[Any]]:
         late = t + 1 if text.b_U_late and 2 <= t < T else t
@@ -110,6 +115,17 @@ def network(f: Any, T: int, text: Text = REPAIRED) -> Network:
 def realizes(f: CausalMap | EveryMap, text: Text = REPAIRED, T: int | None = None) -> Result:
     steps = T or f.T or 0
     return equiv(network(f, steps, text), f, steps=steps)
+
+
+def lemmas() -> list[Result]:
+    """Each kind of neuron in the network, for all sizes. Joining them up is argued in prose alone."""
+    A, b = copying(1, REPAIRED)
+    T, t0 = integers("T t0")
+    return [
+        *boolean_network.lemmas(),
+        induct(Network(1, [Layer(A, b=b)]), equal(now.y(0), now.x(0))).named("copy lemma"),
+        extraction.extracts(Network(1, extraction.layers(1, T, t0)), T, t0).named("clock lemma"),
+    ]
 
 
 def _chosen(n: int | None, m: int | None, T: int | None, seed: int | None, spec: Any) -> tuple[CausalMap, int]:
@@ -167,7 +183,7 @@ def check(
         ),
         every("The network computes each of these maps.", map(realizes, maps), scope=sample, at_most="proved"),
     ]
-    return all_of(claim.statement, parts, scope=f"every map with {listed}, and {sample}; each on all inputs")
+    return all_of(claim.statement, parts + lemmas(), scope=f"every map with {listed}, and {sample}; each on all inputs")
 
 
 def printed(

@@ -15,6 +15,7 @@ from prover import (
     Matrix,
     Network,
     Result,
+    all_of,
     bit_vectors,
     equiv,
     every,
@@ -22,6 +23,7 @@ from prover import (
     random_map,
     require,
 )
+from prover.symbolic import equal, iff, induct, integers, now, where
 from theorems.spiking import PAPER
 
 
@@ -53,6 +55,29 @@ def network(net: BNN) -> Network:
     return Network(net.W.columns, [Layer(net.W, b=net.b_W, theta=0), Layer(net.U, b=net.b_U, theta=0)])
 
 
+def lemmas() -> list[Result]:
+    """The two layers at any size, a bit or a row at a time. Input x1 is the current from all the others."""
+    a, g, y = *integers("a g"), now.y(0)
+    (w,), b = row([a])
+    own, others = now.x(0), now.x(1)
+    bit = equal(own, 0) | equal(own, 1)
+    one_more_bit = induct(
+        Network(2, [Layer([[w, 1]], b=b, theta=0)]),
+        [iff(equal(y, 1), equal(own, a) & equal(others, 0)), equal(w * own + b, where(equal(own, a), 0, -1))],
+        given=[a >= 0, a <= 1],
+        binary=False,
+        assume=[bit, others <= 0],
+    )
+    net = bnn(lambda a: [g], 1)
+    one_more_row = induct(
+        Network(2, [Layer([[net.U.rows[0][0], 1]], b=net.b_U, theta=0)]),
+        equal(y, where(equal(own, 1), g, others)),
+        given=[g >= 0, g <= 1],
+        assume=own + others <= 1,
+    )
+    return [one_more_bit.named("row lemma"), one_more_row.named("selection lemma")]
+
+
 def _of_table(f: Any) -> BNN:
     return bnn(lambda x: f(1, x, (0,) * f.m), f.n)
 
@@ -73,7 +98,9 @@ def check(n: int | None = None, m: int | None = None) -> Result:
         return size(n, m)
     ns, ms = range(1, 6) if n is None else [n], range(1, 4) if m is None else [m]
     scope = f"every map, on every input, with n in {list(ns)} and m in {list(ms)}"
-    return every(claim.statement, (size(n, m) for n in ns for m in ms), scope=scope)
+    sizes = (size(n, m) for n in ns for m in ms)
+    cases = every("The network computes every map of these sizes.", sizes, scope=scope, at_most="proved")
+    return all_of(claim.statement, [cases, *lemmas()], scope=scope)
 
 
 def twin() -> Result:

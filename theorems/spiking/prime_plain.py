@@ -27,7 +27,8 @@ from prover import (
     within_limit,
 )
 from prover.solver import no_network
-from theorems.spiking import PAPER
+from prover.symbolic import equal, iff, implies, induct, now, prev, reals
+from theorems.spiking import PAPER, if_periodicity
 
 
 def is_prime(k: int) -> bool:
@@ -76,6 +77,24 @@ def impossible(n1: int, T: int, reset: str = "zero") -> Result:
     )
 
 
+def lemmas() -> list[Result]:
+    """Each neuron, for all T. The output neuron's input x0 is its whole current."""
+    w, theta = reals("w theta")
+    fresh = equal(now.t, 1) | equal(prev(now.y(0)), 1)
+    output = induct(
+        Network(1, shallow([1], [1], theta).layers[1:]),
+        implies(fresh, iff(equal(now.y(0), 1), now.x(0) >= theta)),
+        given=theta > 0,
+        binary=False,
+        invariant=implies(equal(now.t, 0) | equal(now.y(0), 1), equal(now.u(0, 0), 0)),
+    )
+    return [
+        if_periodicity.silent(w, theta).named("silent hidden neuron"),
+        if_periodicity.periodic(w, theta).named("periodic hidden neuron"),
+        output.named("output neuron"),
+    ]
+
+
 def check(n1: int | None = None, T: int | None = None) -> Result:
     require(n1 is None or n1 >= 1, "n1 must be at least 1")
     widths = [n1] if n1 is not None else [k for k in range(1, 9) if T is None or k == 1 or prime(k + 2) < T]
@@ -86,11 +105,8 @@ def check(n1: int | None = None, T: int | None = None) -> Result:
         return impossible(n1, T)
     scope = f"(n1, T) = {', '.join(map(str, sizes))}; all real weights and all theta > 0"
     cases = (impossible(*size) for size in tracked("widths", sizes))
-    return all_of(
-        claim.statement,
-        [every("No plain network of these sizes does.", cases, scope=scope, at_most="proved")],
-        scope=scope,
-    )
+    whole = every("No plain network of these sizes does.", cases, scope=scope, at_most="proved")
+    return all_of(claim.statement, [whole, *lemmas()], scope=scope)
 
 
 def errata() -> list[Erratum]:

@@ -5,6 +5,7 @@ of 3 and so no prime. The output is their OR. Each choice of the k gives its own
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 from math import comb
@@ -29,6 +30,7 @@ from prover import (
     within_limit,
     witness,
 )
+from prover.symbolic import equal, iff, implies, induct, integers, now, prev, reals
 from theorems.spiking import PAPER
 from theorems.spiking.prime_plain import is_member, prime, shallow
 
@@ -80,6 +82,40 @@ def family(n1: int, T: int, theta: Number = 1, reset: str = "zero") -> Result:
     return decided(statement, len(trains) == size >= 1, scope=scope, trusts=["engine"], witness=found)
 
 
+def lemmas() -> list[Result]:
+    """Each neuron of the constructor's network, for all T, k and theta."""
+    (T, k, odd), theta, t = integers("T k odd"), reals("theta"), now.t
+    net = network([k], T, theta)
+    setting = {"given": [theta > 0, k >= 1, 6 * k + 3 <= T], "steps": T, "assume": equal(now.x(0), 1)}
+
+    def once(j: int, at: Any) -> Result:
+        u, s = now.u(0, j), now.s(0, j)
+        before, after = equal(u, theta * t / at) & equal(s, 0), u - T * theta * s <= theta * ((t - at) / at - T)
+        return induct(
+            net, iff(equal(s, 1), equal(t, at)), invariant=[implies(t < at, before), implies(t >= at, after)], **setting
+        )
+
+    even = induct(
+        net,
+        equal(now.s(0, 1), 1 - odd),
+        ghosts={odd: (0, 1 - prev(odd))},
+        invariant=[odd >= 0, odd <= 1, equal(now.u(0, 1), odd * theta / 2)],
+        **setting,
+    )
+    # The output's weights are all equal, so one input x0, the number of hidden spikes, stands for any n1.
+    spikes = now.x(0)
+    either = induct(
+        Network(1, [replace(net.layers[1], W=[[net.layers[1].W.rows[0][0]]])]),
+        iff(equal(now.y(0), 1), spikes >= 1),
+        given=theta > 0,
+        binary=False,
+        assume=equal(spikes, 0) | (spikes >= 1),
+        invariant=equal(now.u(0, 0), 0),
+    )
+    named = {"neuron 1": once(0, 1), "neuron 2": even, "neuron j": once(2, 6 * k + 3), "output neuron": either}
+    return [lemma.named(name) for name, lemma in named.items()]
+
+
 def _departure(net: Network, ks: Sequence[int], T: int) -> Counterexample:
     """Where the network leaves the train that the proof describes."""
     described = [[int(t == 1 or t % 2 == 0 or t in [6 * k + 3 for k in ks])] for t in range(1, T + 1)]
@@ -109,7 +145,7 @@ def check(n1: int | None = None, T: int | None = None, theta: Number = 1) -> Res
         return family(n1, T, theta)
     scope = f"theta = {theta} and (n1, T) = {', '.join(map(str, sizes))}: {sum(promised(*s) for s in sizes)} networks"
     whole = every("The families of these sizes do.", (family(*s, theta) for s in sizes), scope=scope, at_most="proved")
-    return all_of(claim.statement, [whole], scope=scope)
+    return all_of(claim.statement, [whole, *lemmas()], scope=scope)
 
 
 def printed(n1: int | None = None, T: int | None = None, theta: Number = 1) -> Result:
