@@ -16,7 +16,10 @@ def remarks(run: Run) -> Iterator[str]:
 
     if run.closest:
         distance = ROUNDED.divide(run.closest.distance.numerator, run.closest.distance.denominator)
-        yield f"closest approach to a threshold{', ties aside' * bool(run.ties)}: {distance:g} at {place(run.closest)}"
+        # Of a potential that creeps closer than this, a long run keeps only bounds.
+        size = f"{distance:g}" if distance.adjusted() >= -50 else "under 1e-50"
+        aside = ", ties aside" * bool(run.ties)
+        yield f"closest approach to a threshold{aside}: {size} at {place(run.closest)}"
     if run.tie:
         count = f"{run.ties:,} exact ties with a threshold, the first" if run.ties > 1 else "an exact tie"
         yield f"{count} at {place(run.tie)}: there '>' and '>=' differ"

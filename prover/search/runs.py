@@ -1,5 +1,6 @@
 """What a run gives, and the plain way to get it: the neuron rule on exact numbers, step by step."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,7 @@ from prover.model.specs import Rows
 
 
 class Approach(NamedTuple):
-    """How far a potential was from its threshold. Steps count from 1, the rest from 0, layers as `--layer`."""
+    """How far a potential was from its threshold. Steps count from 1, and layers are the spiking ones."""
 
     distance: Number
     sample: int
@@ -29,8 +30,8 @@ class Approach(NamedTuple):
 class Run:
     """Exact outputs. `rows` has them a row a step, and `numpy.asarray` as an array, steps first.
 
-    `closest` is the nearest that a potential came to its threshold without meeting it, to three digits at least.
-    `ties` counts the times that one met it exactly, and `tie` is the first of those.
+    `closest` is the nearest that a potential came to its threshold without meeting it; a large run may
+    round that distance. `ties` counts the times that one met it exactly, and `tie` is the first of those.
     """
 
     outputs: Any  # by sample, step and channel: tuples of exact numbers, or an array of spikes
@@ -78,11 +79,28 @@ def needed(network: Network, k: int) -> list[int]:
     return sorted(found)
 
 
+def spiking_numbers(network: Network) -> dict[int, int]:
+    """For each layer that fires, its number among those."""
+    return {k: count for count, k in enumerate(k for k, layer in enumerate(network.layers) if layer.fires)}
+
+
+def is_small(network: Network, k: int, steps: int, samples: int) -> bool:
+    """Whether the plain rule would be done before the compiled step had started."""
+    seconds = 0.0
+    for j in needed(network, k):
+        layer = network.layers[j]
+        # A leak adds so many bits to an exact potential at each step, and long fractions are slow.
+        bits = steps * sum((layer.at(name, 0).denominator - 1).bit_length() for name in ("alpha", "beta"))
+        synapses = sum(sum(map(len, s.W.rows)) for s in network.incoming(j))
+        seconds += 5e-6 * len(layer) * (1 + bits / 1000) + 2e-7 * synapses
+    return seconds * steps * samples < (0.002 if "prover.search.compiled.batch" in sys.modules else 0.7)
+
+
 def plain(network: Network, k: int, samples: Sequence[Rows], batch: bool = False) -> Run:
     """The output of `network.layers[k]` on each sample."""
     circuit, layers = Circuit(network), needed(network, k)
     wanted, shown = [name for j in layers for name in circuit.names(j)], circuit.names(k)
-    spiking = {j: count for count, j in enumerate(j for j, layer in enumerate(network.layers) if layer.fires)}
+    spiking = spiking_numbers(network)
     # The comparisons of one step. A late reset first asks about the stored potential, which is no spike.
     tests: list[tuple[int, int] | None] = []
     for j in filter(spiking.__contains__, layers):
