@@ -20,7 +20,7 @@ def rates_of(net: RNN) -> Vector:
 
 def drives(net: RNN) -> list[Number]:
     """b_i, the most that an input bounded by 1 adds to neuron i."""
-    return [sum(map(abs, row)) for row in net.U]
+    return [sum(max(u, -u) for u in row) for row in net.U]
 
 
 def drift(b: Any, constant: Number = CONSTANT) -> Any:

@@ -111,7 +111,7 @@ def diagonal_rnn(c: Any, rates: Any, U: Any, activation: str = "tanh") -> RNN:
 
 
 def _row(x: Any) -> Vector:
-    return scalars(x) if isinstance(x, list | tuple) or getattr(x, "ndim", 0) else (exact(x),)
+    return scalars(x) if isinstance(x, list | tuple) or getattr(x, "ndim", 0) > 0 else (exact(x),)
 
 
 def _flow(

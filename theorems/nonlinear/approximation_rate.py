@@ -44,8 +44,9 @@ def against_rate(rho: Any, widths: tuple[int, ...], alpha: int, C: Number) -> It
     beta = decay_rate(rho)
     gamma = least_gamma(rho, alpha, beta)
     for m in tracked("widths", widths):
+        found = at_width(rho, m)
         rate = lower(C * gamma / (beta * m**alpha), 4)
-        result = error_at_most(at_width(rho, m), rate)
+        result = error_at_most(found, rate)
         yield replace(result, details={**result.details, "beta": beta, "gamma": gamma, "rate": rate})
 
 

@@ -200,6 +200,6 @@ claim = Claim(
     check=check,
     twin=lambda: for_all_delta(feedback=1),
     errata=errata,
-    differs="Remark A.3 says that no homogeneous target of degree above 1 can be approximated. This one can.",
+    differs="the argument of Remark A.3 would rule out every homogeneous target of degree above 1, this one too.",
     ours=True,
 )

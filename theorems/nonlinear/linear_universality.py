@@ -30,9 +30,11 @@ def check(kernel: Any = None, eps: Number | None = None, rates: Any = None, weig
         return all_of(STATEMENT, parts, scope=scope)
     found, instance = cases[0][0], parts[1]
     result = all_of(instance.statement, parts, scope=instance.scope, at_most="proved")
+    largest = max(max(c, -c) for c in found.tanh.c)
     return replace(result, details=instance.details).noting(
-        f"The kernels differ by at most {above(found.kernel_error)} in L1, tail included. The largest readout "
-        f"weight is about {above(max(map(abs, found.tanh.c)), 2)}; --json gives all the weights, exactly."
+        f"Of the error, {above(found.kernel_error)} bounds the L1 distance of the kernels, tail included, and the "
+        f"rest is for tanh. The readout weights reach {above(largest, 2)}; --json gives all "
+        "the weights, exactly."
     )
 
 

@@ -125,9 +125,10 @@ claim = Claim(
     place="Proposition 4.2",
     numbers=("4.2", "Definition 4.1", "Definition 4.2"),
     statement=STATEMENT,
-    formula=r"H_t(x) = \int_0^\infty P(x_{t-s})\, e^{-s} \, ds, \qquad \inf_{\tilde H} \sup_t \|H_t - \tilde H_t\| = P(1)",
+    formula=r"H_t(x) = \int_0^\infty P(x_{t-s})\, e^{-s} \, ds, \qquad "
+    r"\inf_{\tilde H} \sup_t \|H_t - \tilde H_t\| = P(1)",
     check=check,
     twin=lambda: polynomial_target(lambda x: x**3),
     errata=errata,
-    differs="it also asks for a statistical functional, and with Definition 4.1 that leaves only the zero functional.",
+    differs="it also asks for a statistical functional, which by Definition 4.1 leaves only the zero functional.",
 )
