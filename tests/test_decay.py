@@ -67,6 +67,13 @@ def test_trajectories_stay_within_the_certified_decay(seed):
     assert_within_the_bound(result, stability.scaled(D, N), U, (0, 0.3, 1, 3))
 
 
+def test_a_wide_float32_matrix():
+    N = (np.random.default_rng(0).normal(size=(16, 16)) - 7 * np.eye(16)).astype("float32")
+    result = prover.check("memory-decay", N=N)
+    assert result.verdict == "proved"
+    assert float(result.details["n"]) == pytest.approx(np.linalg.eigvalsh(N + N.T)[-1] / 2, rel=1e-4)
+
+
 def test_the_bound_is_attained_by_one_neuron():
     result = prover.check("memory-decay", D=2, N=-1)
     assert assert_within_the_bound(result, [[-2]], [1], [3]) == pytest.approx(1, abs=1e-4)

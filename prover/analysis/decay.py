@@ -17,7 +17,7 @@ from prover.analysis.weights import Square, Vector, text
 from prover.budget import Exhausted
 from prover.model.numbers import Number
 from prover.results import Result, all_of
-from prover.symbolic import prove, reals
+from prover.symbolic import equal, prove, reals
 
 
 def negative_bound(N: Square) -> Fraction:
@@ -33,10 +33,14 @@ def form_at_most(N: Square, n: Number, name: str = "N") -> Result:
     >>> form_at_most(((-2, -1), (-1, -2)), -1).verdict
     'proved'
     """
-    v = unknowns(len(N))
-    squares = [dot(l, v) for _, l in completed_squares(N, n)]
-    lemma = prove(dot(v, apply(N, v)) <= n * dot(v, v), squares=squares)
-    return step(f"v.{name}v <= {text(n)} |v|^2 for {name} = {text(N)}.", lemma, scope="all v")
+    statement, v = f"v.{name}v <= {text(n)} |v|^2 for {name} = {text(N)}.", unknowns(len(N))
+    room, squares = n * dot(v, v) - dot(v, apply(N, v)), completed_squares(N, n)
+    if len(squares) < len(N) or squares[-1][0] < 0:
+        return step(statement, prove(room >= 0), scope="all v")  # which finds where it fails
+    # Two lemmas, as one would send the search for weights through very long fractions.
+    p, y = [p for p, _ in squares], reals("y")
+    is_sum = prove(equal(room, dot(p, [dot(l, v) ** 2 for _, l in squares])))
+    return step(statement, is_sum, *(prove(weight * y**2 >= 0) for weight in p), scope="all v")
 
 
 def lemmas() -> list[Result]:

@@ -39,6 +39,10 @@ def product(A: Square, B: Square) -> Square:
     return tuple(tuple(dot(row, column) for column in zip(*B, strict=True)) for row in A)
 
 
+def largest_entry(W: Square) -> Fraction:
+    return max(abs(Fraction(w)) for row in W for w in row)
+
+
 def _symmetric_part(N: Square) -> list[list[Fraction]]:
     return [[Fraction(N[i][j] + N[j][i], 2) for j in range(len(N))] for i in range(len(N))]
 
@@ -161,7 +165,7 @@ def diagonal_factor(W: Square) -> Vector | None:
         return None
     if m == 1:
         return (1,)
-    largest = max(abs(w) for row in W for w in row)
+    largest = largest_entry(W)
     A = np.array([[float(Fraction(w) / largest) for w in row] for row in W])
     P, shape, best, lowest = np.full(m, 0.5), np.eye(m) * m**0.5 / 2, np.ones(m), 0.0
     for _ in range(60 * m * m):

@@ -52,8 +52,8 @@ def _paths(runs: Sequence[list[Point]], letter: str, name: str) -> Panel:
     """Every run in the plane if there are two neurons, else each neuron of the first run over time."""
     paths = [list(zip(*(getattr(p, letter) for p in run), strict=True)) for run in runs]
     if len(paths[0]) == 2:
-        lines = [Line(f"run {k}", *path) for k, path in enumerate(paths, 1)]
-        ends = Line(f"at t = {UNTIL}", *([path[i][-1] for path in paths] for i in (0, 1)), style="ko")  # type: ignore[arg-type]
+        lines = [Line(f"run {k}", x, y) for k, (x, y) in enumerate(paths, 1)]
+        ends = Line(f"at t = {UNTIL}", [x[-1] for x, _ in paths], [y[-1] for _, y in paths], style="ko")
         return Panel(name, f"{letter}1", f"{letter}2", [*lines, ends])
     times = [p.t for p in runs[0]]
     lines = [Line(f"neuron {i}", times, path) for i, path in enumerate(paths[0], 1)]

@@ -10,7 +10,7 @@ from prover.analysis.enclosures import above, ball, precision, shown
 from prover.analysis.identities import identity
 from prover.analysis.sketches import sketch
 from prover.analysis.stability import characteristic, dot, scaled, special_hurwitz
-from prover.analysis.velocity import field, invariant, shown_by, step, unknowns
+from prover.analysis.velocity import Face, field, invariant, shown_by, step, unknowns
 from prover.analysis.weights import Square
 from prover.symbolic import equal, prove, reals
 
@@ -21,7 +21,7 @@ def alone(s: sympy.Expr) -> sympy.Expr:
 
 
 def one_neuron() -> Result:
-    s0, a, t = *sympy.symbols("s0 a", positive=True), sympy.Symbol("t", real=True)
+    (s0, a), t = sympy.symbols("s0 a", positive=True), sympy.Symbol("t", real=True)
     v = alone(s0 * sympy.exp(-a * t))
     return step(
         "A neuron with W = -a and U = asinh(s0) has v = s / sqrt(1 + s^2), where s = s0 exp(-at).",
@@ -58,7 +58,7 @@ def small_diagonal() -> Counterexample:
 def skew(given: Square) -> Counterexample:
     D, N = special_hurwitz((1, 10), given)
     W, (a, b), half = scaled(D, N), unknowns(2), Fraction(1, 2)
-    wedge = [((0, -1), 0), ((1, 2), 0), ((-1, 0), -half)]
+    wedge: list[Face] = [((0, -1), 0), ((1, 2), 0), ((-1, 0), -half)]
     proof = step(
         "N has the eigenvalue -3, and v1(t) >= v1(0) exp(-2t).",
         decided("det(sI - N) = (s + 3)^2.", characteristic(N) == [1, 6, 9], scope="one matrix", trusts=["engine"]),
@@ -97,7 +97,7 @@ def linear_error(weights: dict[Fraction, Fraction]) -> Fraction:
     """
     terms = [(1 - SLOW / FAST, Fraction(1)), *((1 - a / FAST, -w) for a, w in weights.items())]
     last = 4 * len(terms)
-    head = (abs(sum(w * x**k for x, w in terms)) for k in range(last))
+    head = (abs(sum((w * x**k for x, w in terms), Fraction(0))) for k in range(last))
     return Fraction(max(*head, sum(abs(w) * x**last for x, w in terms)))
 
 

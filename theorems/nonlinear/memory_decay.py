@@ -14,7 +14,8 @@ STATEMENT = (
     "Let W = DN, let d be the least D_i and n < 0 the top eigenvalue of (N + N^T)/2. Under constant input a "
     "tanh RNN has |v(t)| <= sqrt(Q max D / d) exp(-|n| d t), where Q = exp(2d V(v(0))) - 1 with the V of (27), "
     "and no larger rate holds in general. So if such networks, bounded in Euclidean and operator norm and with "
-    "liminf |n| d > beta, approximate a step response y as in (24), then exp(beta t) y^(k)(t) tends to 0 for each k there."
+    "liminf |n| d > beta, approximate a step response y as in (24), then exp(beta t) y^(k)(t) tends to 0 "
+    "for each k in (24)."
 )
 N_SKEW = ((-1, 2), (-2, -5))  # its eigenvalue is -3, twice; that of its symmetric part is -1
 

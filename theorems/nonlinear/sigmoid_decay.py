@@ -6,7 +6,7 @@ from typing import Any
 
 from prover import Claim, Counterexample, Curves, Erratum, Result, all_of
 from prover.analysis.sketches import sketch
-from prover.analysis.stability import dot, scaled
+from prover.analysis.stability import dot, largest_entry, scaled
 from prover.analysis.velocity import SIGMA, SLOPE, field, shown_by, step, unknowns, velocity_equation
 from prover.analysis.weights import Square, square, text
 from prover.symbolic import equal, prove, reals
@@ -33,7 +33,7 @@ def lower_bound() -> list[Result]:
 
     from prover.analysis.identities import identity
 
-    S, K, t = sympy.Symbol("S0", positive=True), *sympy.symbols("K t", nonnegative=True)
+    S, (K, t) = sympy.Symbol("S0", positive=True), sympy.symbols("K t", nonnegative=True)
     floor = 1 / (1 / S + K * t)
     solution = step(
         "1 / (1/S(0) + Kt) solves S' = -K S^2, so S stays above it.",
@@ -46,7 +46,7 @@ def lower_bound() -> list[Result]:
 
 
 def slow(W: Square) -> Result:
-    K = max(abs(w) for row in W for w in row)
+    K = largest_entry(W)
     statement = (
         f"Under any constant input, the sum S of the velocities of a sigmoid RNN with W = {text(W)} obeys "
         f"S(t) >= 1 / (1/S(0) + {text(K)} t), so it does not decay exponentially."
