@@ -193,7 +193,8 @@ def _through(part: Part, signal: Signal) -> Signal:
         A = part.rows()
         for key, rows in signal.items():
             _add(result, key, _product(A, rows), n)
-        _add(result, (ONE, 0), [{0: b} if b else EMPTY for b in part.bias()], n)
+        if any(bias := part.bias()):
+            _add(result, (ONE, 0), [{0: b} if b else EMPTY for b in bias], n)
     elif isinstance(part, Wire) and any(part.delays):
         for steps in sorted(set(part.delays)):
             chosen = [{i: 1} if d == steps else EMPTY for i, d in enumerate(part.delays)]

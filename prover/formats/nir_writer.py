@@ -102,6 +102,7 @@ def _graph(network: Network, dt: Fraction, dtype: Any) -> Any:
     names = {-1: "input"} | {k: "output" if plain and k == last else f"layer{k}" for k in range(last + 1)}
     nodes = {"input": nir.Input(np.array([network.inputs])), "output": nir.Output(np.array([network.outputs]))}
     # The main line comes first: a walk from the input then finds that just the backward edges close cycles.
+    # R's loop is listed ahead of the way on, since nirtorch returns the node that such a walk meets last.
     line: list[Edge] = []
     rest: list[Edge] = []
     for k, layer in enumerate(network.layers):
@@ -115,7 +116,7 @@ def _graph(network: Network, dt: Fraction, dtype: Any) -> Any:
                 delay = np.full(network.width(source.layer), float(steps * dt), dtype)
                 nodes[f"delay{k}_{i}"] = nir.Delay(delay)
                 rest.append((origin, origin := f"delay{k}_{i}"))
-            (rest if i else line).extend([(origin, weights), (weights, names[k])])
+            (line if not i or source.W is layer.R else rest).extend([(origin, weights), (weights, names[k])])
     line += [] if plain else [(names[last], "output")]
     metadata = {"writer": WRITER, "dt": decimal(dt), "integration": "forward Euler"}
     return nir.NIRGraph(nodes, line + rest, metadata, type_check=False)
