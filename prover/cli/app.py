@@ -22,12 +22,8 @@ app = typer.Typer(
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="Time for one question.")]
 Certificate = Annotated[Path | None, typer.Option(metavar="FILE", help="Save what the kernel checked.")]
-Plot = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Draw spikes and potentials (.png, .svg, .pdf).")
-]
-Steps = Annotated[
-    int | None, typer.Option(metavar="T", help="The number of steps; without it, every length.")
-]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw spikes and potentials (.png, .svg, .pdf).")]
+Steps = Annotated[int | None, typer.Option(metavar="T", help="The number of steps; without it, every length.")]
 Dt = Annotated[str | None, typer.Option(metavar="SECONDS", help="The time step of a NIR file.")]
 Reset = Annotated[str | None, typer.Option(metavar="RULE", help="Read every neuron with this reset rule.")]
 Fires = Annotated[str | None, typer.Option(metavar="TEST", help="Read every neuron with '>' or '>='.")]
@@ -39,7 +35,7 @@ def tell(line: str) -> None:
     print(line, file=sys.stderr)
 
 
-def finish(results: Iterable["Result"], json: bool, certificate: Path | None = None) -> NoReturn:
+def finish(results: Iterable["Result"], json: bool, certificate: Path | None = None, short: bool = False) -> NoReturn:
     """Print each result as it comes, save the certificates if asked, and exit with the verdicts' code."""
     from prover.report import terminal
     from prover.results import exit_code
@@ -51,7 +47,7 @@ def finish(results: Iterable["Result"], json: bool, certificate: Path | None = N
 
             print(result_json.dumps(result), flush=True)
         else:
-            terminal.show(result, gap=bool(done))
+            terminal.show(result, gap=bool(done), short=short)
         done.append(result)
     if len(done) > 1 and not json:
         terminal.tally(done)

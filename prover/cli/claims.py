@@ -67,13 +67,10 @@ def check(
     from prover.verbs import check as verb
     from prover.verbs.many import check_all, check_file
 
-    require(
-        everything != (name is not None), "name one claim or one FILE.py, or pass --all; see `prover list`"
-    )
+    require(everything != (name is not None), "name one claim or one FILE.py, or pass --all; see `prover list`")
     if name is None:
-        finish(
-            check_all(as_printed=as_printed, timeout=timeout, keep=certificate is not None), json, certificate
-        )
+        results = check_all(as_printed=as_printed, timeout=timeout, keep=certificate is not None)
+        finish(results, json, certificate, short=True)
     given = _pairs(parameters)
     if name.lower().endswith(".py"):
         finish(check_file(Path(name), given, as_printed=as_printed, timeout=timeout), json, certificate)

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 import pkgutil
 import sys
 import traceback
@@ -17,6 +18,16 @@ for module in pkgutil.iter_modules(prover.cli.__path__):
         importlib.import_module(f"prover.cli.{module.name}")
 
 
+def _dispatch() -> None:
+    try:
+        app(prog_name="prover")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):
+            raise stop.__context__ from None  # Typer would exit with 1, which means `refuted`
+        sys.stdout.flush()
+        raise
+
+
 def main() -> None:
     from prover.report.progress import progress_bar
 
@@ -25,10 +36,15 @@ def main() -> None:
     warnings.showwarning = lambda message, *where, **more: tell(f"note: {message}")
     try:
         with progress_bar():
-            app(prog_name="prover")
+            _dispatch()
+    except BrokenPipeError:
+        os._exit(141)  # as a shell reports a closed pipe; nothing is left that could be flushed
     except InputError as error:
         tell(f"error: {error}")
         sys.exit(2)
+    except OSError as error:
+        tell(f"error: {error.filename or 'input or output failed'}: {error.strerror or error}")
+        os._exit(2)
     except MemoryError:
         tell("error: out of memory")
         sys.exit(3)

@@ -84,14 +84,15 @@ class Known(dict[str, Value]):
 
 def blank(question: Question) -> Known:
     """What is known at any step: that the input lies in its domain."""
-    return Known(
-        {NOTHING: 0} | {name: question.spec.domain(k) for k, name in enumerate(question.circuit.inputs)}
-    )
+    return Known({NOTHING: 0} | {name: question.spec.domain(k) for k, name in enumerate(question.circuit.inputs)})
 
 
-@lru_cache(maxsize=1 << 16)
+_remembered = lru_cache(maxsize=1 << 16)(respond)
+
+
 def bounds(node: Node, values: tuple[Value, ...]) -> tuple[Value, Value, Value]:
-    return respond(node, values, both)
+    """One interval step of a node. Small nodes meet the same values again and again; large ones would fill memory."""
+    return (_remembered if len(values) < 300 else respond)(node, values, both)
 
 
 def evaluate(nodes: Iterable[Node], known: Known) -> None:
@@ -161,9 +162,7 @@ def _cases(
                 listed = [following.states[i] for i in tree.into if 0 <= i < len(following.states)]
                 target = next((s for s in listed if spec.covers(s.spec, successor)), None)
                 if target is None:
-                    raise Rejected(
-                        f"{where}: the spec moves to {successor!r}, and the leaf lists no such state"
-                    )
+                    raise Rejected(f"{where}: the spec moves to {successor!r}, and the leaf lists no such state")
                 _inside(target.box, known, where)
 
 

@@ -18,6 +18,8 @@ def first_violation(question: Question, rows: Rows) -> int:
     for t, row in enumerate(rows, 1):
         if len(row) != len(circuit.inputs) or not all(contains(spec.domain(k), v) for k, v in enumerate(row)):
             raise Rejected(f"step {t}: the input lies outside the question's domain")
+    if any(name.startswith("g") for node in circuit.cone(circuit.outputs) for name in node.reads):
+        raise Rejected("a network with gates has no single run to replay")
     state = spec.start
     for t, values in enumerate(trace(circuit, circuit.outputs, rows), 1):
         y = [values[name] for name in circuit.outputs]

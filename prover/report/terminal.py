@@ -52,9 +52,7 @@ def spike_rows(found: Counterexample) -> list[str]:
     if found.step:
         lines.append(" " * (margin + sum(widths[: last - first]) + last - first) + "^ first wrong step")
     if len(steps) < len(found.input) or hidden:
-        lines.append(
-            f"({len(found.input) - len(steps)} steps and {hidden} rows not shown; --json has them all)"
-        )
+        lines.append(f"({len(found.input) - len(steps)} steps and {hidden} rows not shown; --json has them all)")
     return lines
 
 
@@ -92,14 +90,16 @@ def _parts(result: Result, indent: int, width: int) -> Iterator[str]:
             yield from _parts(part, indent + 2, width)
 
 
-def _body(result: Result, width: int) -> Iterator[str]:
+def _body(result: Result, width: int, short: bool) -> Iterator[str]:
     yield from _wrapped("", result.statement, 2, width)
     yield from _wrapped("scope    ", result.scope, 2, width)
     yield from _wrapped("trusts   ", ", ".join(result.trusts), 2, width)
     yield from _wrapped("assumes  ", ", ".join(result.assumes), 2, width)
     for note in result.notes:
         yield from _wrapped("note     ", note, 2, width)
-    if result.parts:
+    if result.parts and short and result:
+        yield from _wrapped("parts    ", _counted(result.parts), 2, width)
+    elif result.parts:
         yield "  parts"
         yield from _parts(result, 4, width)
     if result.counterexample and all(result.counterexample is not e.counterexample for e in result.errata):
@@ -110,14 +110,15 @@ def _body(result: Result, width: int) -> Iterator[str]:
         yield from _erratum(erratum, width)
 
 
-def as_text(result: Result, width: int = 100) -> str:
+def as_text(result: Result, width: int = 100, short: bool = False) -> str:
+    """`short` only counts the parts of a result that holds."""
     seconds = f"  ({result.seconds:.2f} s)" if result.seconds else ""
-    return "\n".join([f"{result.verdict}  {result.name}{seconds}".rstrip(), *_body(result, width)])
+    return "\n".join([f"{result.verdict}  {result.name}{seconds}".rstrip(), *_body(result, width, short)])
 
 
-def show(result: Result, gap: bool = False) -> None:
+def show(result: Result, gap: bool = False, short: bool = False) -> None:
     progress.clear()
-    text = "\n" * gap + as_text(result, min(shutil.get_terminal_size((100, 24)).columns, 120))
+    text = "\n" * gap + as_text(result, min(shutil.get_terminal_size((100, 24)).columns, 120), short)
     if not sys.stdout.isatty():
         print(text, flush=True)
         return
@@ -133,6 +134,10 @@ def show(result: Result, gap: bool = False) -> None:
     Console(soft_wrap=True).print(styled)
 
 
-def tally(results: Sequence[Result]) -> None:
+def _counted(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results)
-    print("\n" + ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS[::-1] if counts[verdict]))
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS[::-1] if counts[verdict])
+
+
+def tally(results: Sequence[Result]) -> None:
+    print("\n" + _counted(results))

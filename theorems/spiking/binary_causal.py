@@ -114,7 +114,11 @@ def network(f: Any, T: int, text: Text = REPAIRED) -> Network:
 
 def realizes(f: CausalMap | EveryMap, text: Text = REPAIRED, T: int | None = None) -> Result:
     steps = T or f.T or 0
-    return equiv(network(f, steps, text), f, steps=steps)
+    result = equiv(network(f, steps, text), f, steps=steps)
+    if isinstance(f, EveryMap) and result.verdict == "undecided":  # only one map at a time can be replayed
+        drawn = (realizes(random_map(n=f.n, m=f.m, T=f.T, seed=seed), text) for seed in tracked("maps", range(8)))
+        return next((one for one in drawn if one.verdict == "refuted"), result)
+    return result
 
 
 def lemmas() -> list[Result]:
