@@ -12,7 +12,7 @@ from dataclasses import replace
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from operator import add, mul, neg, sub, truediv
-from typing import Any
+from typing import Any, TypeAlias
 
 from prover import budget
 from prover.analysis.elementary import elementary
@@ -26,16 +26,21 @@ from prover.model.network import Network
 from prover.model.numbers import Number, brief, exact
 from prover.model.specs import Question, Rows
 from prover.results import Result, undecided
-from prover.search.meshes import Axis, Index, Mesh, Table, refine, tabulate
+from prover.search.meshes import Axis, Index, Mesh, Shape, Table, refine, tabulate
 from prover.search.regions import Loose, cover, switches
 from prover.verbs.judge import certified, replayed
 
-__all__ = ["Axis", "Index", "Mesh", "Table", "Target", "certify", "design", "displaced", "tabulate", "target"]
+__all__ = ["Axis", "Index", "Mesh", "Shape", "Table", "Target", "certify", "design", "displaced", "tabulate", "target"]
+
+# From the shapes of the tables: about how many neurons a network has, and how many synapses in dense blocks.
+Size: TypeAlias = Callable[[list[Shape]], tuple[int, int]]
 
 MAX_INPUTS = 1_000
-MAX_CELLS = 200_000
-# Each cell is a case of the proof, and each case reads the whole network.
-MAX_CELLS_TIMES_NEURONS = 2 * 10**9
+MAX_CELLS = 100_000
+MAX_DENSE = 5_000_000
+# What the kernel checks in about a minute. Each cell is a case of the proof, and each case reads the whole network.
+MAX_PROVED_CELLS_TIMES_NEURONS = 500_000_000
+MAX_PROVED_DENSE = 1_000_000
 SAMPLED_NEURON_STEPS = 20_000
 DIGITS = 60
 
@@ -72,27 +77,32 @@ def displaced(F: Target, delta: Number) -> Target:
     return replace(F, f=f, K=F.K + ((-delta, delta),) * F.n)
 
 
-def design(F: Target, T: int, eps: Any, neurons: Callable[[list[int]], int] = sum, proof: bool = True) -> Mesh:
+def _one_a_cell(shapes: list[Shape]) -> tuple[int, int]:
+    return sum(shape.cells + sum(shape.x) for shape in shapes), 0
+
+
+def design(F: Target, T: int, eps: Any, size: Size = _one_a_cell, proof: bool = True) -> Mesh:
     """Tables that follow F for T steps with a summed error below `eps`.
 
-    `neurons` gives the size of the network from the cells of each step. An eps is refused before any long work
-    if that is past the limit, or, when a `proof` is wanted, more than the kernel can check in reach.
+    `size` estimates the network that they will make. An eps is refused before any long work if that is too large
+    to build or, when a `proof` is wanted, to check.
 
     >>> design(target("x"), 1, "1/4").cells
     [5]
     """
     check_steps(T)
+    within_limit(T, MAX_CELLS, "steps of a real-valued map")
 
-    def refusal(cells: list[int]) -> str:
-        count, size = sum(cells), neurons(cells)
-        taken = f"{_about(size)} neurons for {_about(count)} cells"
-        if size > MAX_NEURONS:
-            return f"{taken}, past the limit of {MAX_NEURONS:,} neurons"
-        if count > MAX_CELLS:
-            return f"{taken}, past the limit of {MAX_CELLS:,} cells"
-        if proof and count * size > MAX_CELLS_TIMES_NEURONS:
-            return f"{taken}; a proof is in reach while their product is below {MAX_CELLS_TIMES_NEURONS:,}"
-        return ""
+    def refusal(shapes: list[Shape]) -> str:
+        cells, (neurons, dense) = sum(shape.cells for shape in shapes), size(shapes)
+        limits = [(neurons, MAX_NEURONS, "neurons"), (cells, MAX_CELLS, "cells"), (dense, MAX_DENSE, "dense synapses")]
+        if proof:
+            limits += [
+                (cells * neurons, MAX_PROVED_CELLS_TIMES_NEURONS, "cells times neurons in a proof"),
+                (dense, MAX_PROVED_DENSE, "dense synapses in a proof"),
+            ]
+        past = next((f"{limit:,} {what}" for count, limit, what in limits if count > limit), "")
+        return past and f"{_about(neurons)} neurons for {_about(cells)} cells, which is past the limit of {past}"
 
     return refine(F, T, exact(eps), refusal)
 

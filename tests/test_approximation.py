@@ -1,257 +1,265 @@
-"""Certified bounds against mpmath's quadrature and trajectories, which share no code with them."""
+"""Error bounds over real inputs: enclosures against mpmath, verdicts against known suprema, forged proofs."""
 
 import json
-import random
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import product
 
+import mpmath
 import pytest
-from mpmath import mp
+import sympy
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 import prover
-from prover import InputError
-from prover.analysis.approximation import at_width, certify, error_at_most, kernel_of, within
-from prover.analysis.enclosures import ball, between, lower, upper
-from prover.analysis.functionals import parity_floor
-from prover.analysis.kernels import KERNELS, Airy, chosen, exponential_sum
-from prover.analysis.norms import integrals
-from prover.analysis.rescaling import rescaling_error
-from prover.analysis.rnn import RNN, diagonal_rnn, real
-from prover.budget import Exhausted, limit
-from theorems.nonlinear import cubic_approximation
+from prover import InputError, Layer, Network, exact_outputs, readout
+from prover.analysis.elementary import elementary
+from prover.approximation import certify, design, tabulate, target
+from prover.formats.transitions import expressions
+from prover.kernel import boxes
+from prover.kernel.findings import Rejected
+from prover.model.expressions import Undefined, enclose, text
+from theorems.spiking import approximate_inputs, continuous_causal, static_approximation
+from theorems.spiking.continuous_causal import RUNNING_SUM, network, shallow
 
-seeds = pytest.mark.parametrize("seed", range(6))
-
-
-@pytest.fixture(autouse=True)
-def digits():
-    with mp.workdps(30):
-        yield
-
-
-def function(rho):
-    if isinstance(rho, Airy):
-        return lambda t: mp.airyai(mp.mpf(5) / 2 * (t - 3))
-    terms = [(real(a), real(w)) for a, w in rho.terms]
-    return lambda t: mp.fsum(w * mp.exp(-a * t) for a, w in terms)
-
-
-def quadrature(f, points):
-    return mp.quad(f, points, method="gauss-legendre", maxdegree=3)
+POLYNOMIAL = "x*y/2 + x"
+both_networks = pytest.mark.parametrize("construct", [network, shallow])
+rationals = st.fractions(-8, 8, max_denominator=12)
+formulas = st.recursive(
+    st.sampled_from(["x0", "y0", "2", "3/7", "-1", "pi"]),
+    lambda e: (
+        st.builds("({}) {} ({})".format, e, st.sampled_from("+-*/"), e)
+        | st.builds("({})**{}".format, e, st.sampled_from(["0", "2", "3", "-1", "(3/2)"]))
+        | st.builds(
+            "{}({})".format, st.sampled_from(["-", "abs", "exp", "log", "sqrt", "sin", "cos", "tanh", "atan"]), e
+        )
+        | st.builds("{}({}, {})".format, st.sampled_from(["min", "max"]), e, e)
+    ),
+    max_leaves=5,
+)
 
 
-def signed_pieces(f, until, samples=200):
-    """The integrals of f between its zeros on [0, until], each with its starting time."""
-    grid = [until * (mp.mpf(k) / samples) ** 3 for k in range(samples + 1)]
-    values = list(map(f, grid))
-    zeros = [
-        mp.findroot(f, ends, solver="illinois", verify=False, maxsteps=10)
-        for ends, (p, q) in zip(pairwise(grid), pairwise(values), strict=True)
-        if p * q < 0
-    ]
-    return [(a, quadrature(f, [a, *(t for t in grid[::20] if a < t < b), b])) for a, b in pairwise([0, *zeros, until])]
+def real(q):
+    return mpmath.mpf(q.numerator) / q.denominator
 
 
-def assert_inside(value, enclosure):
-    slack = 1e-9 * abs(value)  # the quadrature's own error
-    assert real(lower(enclosure)) - slack <= value <= real(upper(enclosure)) + slack
-
-
-def random_kernel(draw):
-    rates = draw.sample(range(2, 30), draw.randint(1, 4))
-    return exponential_sum((Fraction(a, 8), Fraction(draw.choice([-1, 1]) * draw.randint(1, 9), 3)) for a in rates)
-
-
-def random_input(draw, until):
-    """Mostly at the bounds, where the errors are largest."""
-    starts = sorted({0, *(Fraction(draw.randrange(4 * until), 4) for _ in range(5))})
-    return [(start, draw.choice([-1, 1, -1, 1, Fraction(1, 2)])) for start in starts]
-
-
-def target(rho, x, t, p=1):
-    """The integral of rho(s) x(t - s)^p."""
-    ends = [min(start, t) for start, _ in x] + [t]
-    return mp.fsum(
-        real(value) ** p * mp.quad(function(rho), [real(t - b), real(t - a)], method="gauss-legendre")
-        for (_, value), (a, b) in zip(x, pairwise(ends), strict=True)
-        if a < b
-    )
-
-
-def worst_error(net, rho, x, times, p=1, digits=20):
-    return max(abs(state.y - target(rho, x, state.t, p)) for state in net.trajectory(x, times, digits))
-
-
-@seeds
-def test_quadrature_is_inside_the_enclosures_of_a_random_kernel_and_its_fit(seed):
-    draw = random.Random(seed)
-    rho = random_kernel(draw)
-    f, fitted = function(rho), kernel_of(at_width(rho, draw.choice([2, 5, 9])).tanh)
-    areas = [area for _, area in signed_pieces(f, 200)]
-    assert_inside(max(sum(a for a in areas if a > 0), -sum(a for a in areas if a < 0)), parity_floor(rho))
-    g, found = function(fitted), integrals(rho, fitted)
-    areas = [area for _, area in signed_pieces(lambda t: f(t) - g(t), 250)]
-    assert_inside(sum(areas), found.signed)
-    assert_inside(sum(map(abs, areas)), found.absolute)
-    assert real(upper(found.absolute)) <= 1.2 * sum(map(abs, areas))
-
-
-@pytest.mark.parametrize("m", [8, 16])
-def test_the_worst_input_comes_between_the_bounds_for_airy(m):
-    rho, until = KERNELS["airy"], 12
-    found = at_width(rho, m)
-    f, g = function(rho), function(kernel_of(found.tanh))
-    pieces = signed_pieces(lambda t: f(t) - g(t), 60)
-    distance = sum(abs(area) for _, area in pieces)
-    assert real(found.least_error) <= distance <= real(found.kernel_error) <= real(found.error)
-    # x(until - s) is the sign of the kernel's error at s.
-    changes = [(Fraction(round(1000 * s), 1000), 1 if area > 0 else -1) for s, area in pieces if s < until]
-    x = [(until - end, sign) for (_, sign), (end, _) in pairwise([*changes, (until, 0)])][::-1]
-    assert 0.9 * distance <= worst_error(found.tanh, rho, x, [until], digits=14) <= real(found.error)
-
-
-@pytest.mark.parametrize(("start", "end"), [(0, 1), (3, 4), (20, 22)])
-def test_airys_coefficients_on_a_cell_hold_those_at_its_points(start, end):
-    enclosures = KERNELS["airy"].taylor(12)(between(start, end))
-    for t in mp.linspace(start, end, 3):
-        for k in (0, 1, 11):
-            assert_inside(mp.airyai(2.5 * (t - 3), derivative=k) * 2.5**k / mp.factorial(k), enclosures[k])
-
-
-def test_the_airy_tail_is_bounded():
-    rho = KERNELS["airy"]
-    for t in (Fraction(7, 2), 5):
-        assert 0 < quadrature(function(rho), mp.linspace(real(t), 12, 5)) <= real(upper(rho.tail(ball(t))))
-    assert not rho.tail(ball(3)).is_finite()
-
-
-@seeds
-def test_a_constructed_network_stays_within_its_bound(seed):
-    draw = random.Random(seed)
-    rho, eps = random_kernel(draw), Fraction(1, 10 ** draw.randint(1, 9))
-    found = within(rho, eps)
-    assert 0 < worst_error(found.tanh, rho, random_input(draw, 5), [1, 3, 5]) <= real(found.error) <= real(eps)
-
-
-@seeds
-def test_tanh_and_hardtanh_follow_a_linear_network_with_two_channels(seed):
-    draw = random.Random(seed)
-    net = diagonal_rnn(
-        [draw.randint(1, 3), -draw.randint(1, 3)],
-        [Fraction(draw.randint(1, 8), 4) for _ in range(2)],
-        [[draw.randint(1, 2), draw.randint(-2, 2)] for _ in range(2)],
-    )
-    x, times = [(start, [value, draw.choice([-1, 1])]) for start, value in random_input(draw, 6)], range(1, 8)
-    M = 2 * max(abs(a) + abs(b) for a, b in net.U)
-    linear, tanh, hard = (
-        [s.y for s in net.rescaled(M, f).trajectory(x, times)] for f in ("linear", "tanh", "hardtanh")
-    )
-    bound = real(rescaling_error(net.rescaled(M, "tanh")))
-    assert 0 < max(abs(a - b) for a, b in zip(linear, tanh, strict=True)) <= bound
-    assert max(abs(a - b) for a, b in zip(linear, hard, strict=True)) < 1e-18
-
-
-def test_one_flip_shows_the_order_is_sharp_and_the_twin_false():
-    net, x, t = RNN([1], [[-1]], [1]), [(0, 1), (15, -1)], 15 + Fraction(11, 20)
-    tanh, linear = (net.rescaled(100, f).trajectory(x, [t], 12)[0].y for f in ("tanh", "linear"))
-    assert 1 / 3 < 100**2 * abs(tanh - linear) == pytest.approx(8 / (9 * 3**0.5), abs=1e-3)
-
-
-@seeds
-def test_the_cubic_network_stays_within_its_bound(seed):
-    draw = random.Random(seed)
-    details = prover.check("cubic-approximation", delta=Fraction(1, draw.choice([10, 30, 100]))).details
-    net = RNN(details["c"], details["W"], details["U"])
-    error = worst_error(net, exponential_sum([(1, 1)]), random_input(draw, 6), range(1, 7), p=3)
-    assert real(details["error"]) / 100 < error <= real(details["error"])
-
-
-def test_the_cubic_twin_really_misses():
-    net = RNN(*cubic_approximation.weights(Fraction(1, 10), feedback=1))
-    assert worst_error(net, exponential_sum([(1, 1)]), [(0, 1)], [2], p=3) > 1
-
-
-@seeds
-def test_a_random_network_is_no_better_than_the_parity_floor(seed):
-    draw = random.Random(seed)
-    c, U, *W = ([Fraction(draw.randint(-4, 4), 4) for _ in range(3)] for _ in range(5))
-    rho = exponential_sum([(1, 1)])
-    errors = [worst_error(RNN(c, W, U), rho, [(0, sign)], [6], p=2, digits=8) for sign in (1, -1)]
-    assert max(errors) >= real(lower(parity_floor(rho))) - mp.exp(-6) - 1e-8
-
-
-def test_the_floors_of_our_kernels():
-    for kernel, floor in (("exponential", 3.5723), ("airy", 0.7165)):
-        assert prover.check("homogeneous", kernel=kernel).details["floor"] == pytest.approx([floor] * 2, abs=1e-4)
-    assert prover.check("statistical", q="1,0,1/2").details["floor"] == Fraction(3, 2)
-
-
-def test_the_bound_comes_from_the_weights():
-    rho = exponential_sum([(1, 1)])
-    eps, nets = Fraction(1, 1000), [RNN([c], [[-1]], [Fraction(1, M)]) for c, M in ((100, 100), (101, 100), (1, 1))]
-    assert [error_at_most(certify(rho, net), eps).verdict for net in nets] == ["proved", "refuted", "undecided"]
-    for W in ([[-1, 1], [0, -1]], [[-1, 0], [0, 0]]):
-        with pytest.raises(InputError, match="diagonal W with negative entries"):
-            certify(rho, RNN([1, 1], W, [1, 1]))
-
-
-def test_running_out_of_time_gives_no_bound():
-    with pytest.raises(Exhausted), limit(1e-9):
-        at_width(KERNELS["airy"], 20)
-
-
-def test_the_command_prints_a_network_that_certifies_again(cli):
-    done = cli("check", "linear-universality", "kernel=airy", "eps=1e-6", "--json")
-    result = json.loads(done.stdout)
-    assert (done.returncode, result["verdict"]) == (0, "proved")
-    net = diagonal_rnn(*(result["details"][key] for key in ("c", "rates", "U")))
-    assert certify(KERNELS["airy"], net).error == prover.exact(result["details"]["error"]) <= Fraction(1, 10**6)
-
-
-@pytest.mark.parametrize("rates", ["1,1/2", "[1, 0.5]", "(1e0, .5)", [1, 0.5]])
-def test_ways_to_write_a_kernel(rates):
-    assert chosen(rates=rates, weights="2,-1") == [exponential_sum([(1, 2), (Fraction(1, 2), -1)])]
+@settings(max_examples=400)
+@given(formulas, st.lists(rationals, min_size=4, max_size=4))
+def test_enclosures_hold_what_mpmath_computes(formula, ends):
+    x, y = sorted(ends[:2]), sorted(ends[2:])
+    try:
+        (e,) = expressions(formula)
+        lo, hi = enclose(e, {"x0": tuple(x), "y0": tuple(y)}, elementary)
+    except InputError:
+        assume(False)
+    assert expressions(text(e)) == (e,)
+    names = {"abs": abs, "min": min, "max": max}
+    program = compile(formula.replace("3/7", "(mpf(3)/7)").replace("-1", "-mpf(1)").replace("2", "mpf(2)"), "", "eval")
+    with mpmath.workdps(90):
+        for a, b in product(range(5), repeat=2):
+            point = {"x0": real(x[0] + (x[1] - x[0]) * a / 4), "y0": real(y[0] + (y[1] - y[0]) * b / 4)}
+            value = eval(program, vars(mpmath) | names | point)
+            assert real(lo) - mpmath.mpf(10) ** -40 <= mpmath.re(value) <= real(hi) + mpmath.mpf(10) ** -40
 
 
 @pytest.mark.parametrize(
-    ("name", "parameters", "verdict"),
+    ("name", "x", "low", "high"),
+    [("sin", (1, 2), False, True), ("sin", (4, 5), True, False), ("cos", (-1, 4), True, True), ("cos", (1, 3), 0, 0)],
+)
+def test_waves_reach_only_the_extremes_inside(name, x, low, high):
+    lo, hi = elementary(name, x)
+    assert (lo == -1, hi == 1) == (low, high)
+
+
+def test_long_numbers_are_rounded_outwards_and_huge_ones_refused():
+    (e,) = expressions("x**100")
+    lo, hi = enclose(e, {"x0": (Fraction(9, 10),) * 2}, elementary)
+    assert lo < Fraction(9, 10) ** 100 < hi < lo + Fraction(1, 10**30)
+    with pytest.raises(Undefined, match="exceed"):
+        enclose(e, {"x0": (0, 3)}, elementary)
+
+
+@both_networks
+@pytest.mark.parametrize(("f", "k", "supremum"), [(RUNNING_SUM, 4, "3/4"), (POLYNOMIAL, 8, "47/128")])
+def test_the_bound_is_the_exact_supremum(construct, f, k, supremum):
+    F, supremum = target(f), Fraction(supremum)
+    mesh = tabulate(F, 2, k)
+    net = construct(mesh)
+    above = certify(net, F, 2, supremum + Fraction(1, 10**9), mesh)
+    assert (above.verdict, above.trusts, above.details["bound"]) == ("proved", ("kernel",), supremum)
+    at = certify(net, F, 2, supremum, mesh)
+    assert at.verdict == "refuted"
+    assert at.counterexample.values["summed error"] == supremum
+    assert exact_outputs(net, at.counterexample.input) == at.counterexample.got
+
+
+@pytest.mark.parametrize("layers", [None, 2])
+@pytest.mark.parametrize(
+    ("f", "T", "eps", "step"),
     [
-        ("linear-universality", {"kernel": "exponential"}, "verified"),
-        ("linear-universality", {"rates": "1,2", "weights": "1,-1", "eps": "1e-40"}, "proved"),
-        ("approximation-rate", {"m": 4}, "tested"),
-        ("approximation-rate", {"m": 4, "C": "1e-6"}, "undecided"),
-        ("approximation-rate", {"m": 4, "kernel": "airy"}, "proved"),
-        ("tanh-rescaling", {}, "verified"),
-        ("tanh-rescaling", {"rates": "1,2", "c": "1,-3", "M": 100}, "proved"),
+        (RUNNING_SUM, 3, 1, lambda t, x, y: [y[0] + x[(t - 1) % 2]]),
+        (POLYNOMIAL, 4, 2, lambda t, x, y: [x[0] * y[0] / 2 + x[0]]),
+        ("x + y1/2, y0/t", 3, 2, lambda t, x, y: [x[0] + y[1] / 2, y[0] / t]),
+        ("max(x, y)", 1, "1/4", lambda t, x, y: [max(x[0], y[0])]),
     ],
 )
-def test_a_verdict_is_as_strong_as_its_statement_allows(name, parameters, verdict):
-    assert prover.check(name, **parameters).verdict == verdict
+def test_built_networks_meet_eps_on_every_threshold(f, T, eps, step, layers):
+    assert prover.check("continuous-causal", T=T, eps=eps, f=f, layers=layers).verdict == "proved"
+    net = prover.build("continuous-causal", T=T, eps=eps, f=f, layers=layers)
+    assert len(net.layers) - 1 == (layers or T + 5)
+    first = net.layers[0]
+    edges = sorted({-1, 1, *(1 - first.at("b", i) for i in range(len(first)))})
+    for start in range(len(edges)):
+        rows = [[edges[(start + (t + k) * (start % 3)) % len(edges)] for k in range(net.inputs)] for t in range(T)]
+        y, error = [Fraction(0)] * net.outputs, 0
+        for t, (x, z) in enumerate(zip(rows, exact_outputs(net, rows), strict=True), 1):
+            y = step(t, x, y)
+            error += sum(abs(a - b) for a, b in zip(y, z, strict=True))
+        assert error < Fraction(eps)
+
+
+def test_sympy_and_text_state_the_same_map():
+    x, y = sympy.symbols("x y")
+    assert target([(sympy.tanh(x), y), (x**2, 0.5)], K=(0, 1)) == target("tanh(x0), y; x^2, 1/2", K="[0, 1]")
+    result = prover.check("continuous-causal", f=sympy.sin(x) + y / 2, T=2, eps=0.5)
+    assert (result.verdict, result.trusts) == ("proved", ("kernel", "arb"))
+    assert 0 < result.details["sampled_error"] <= result.details["bound"] < 0.5
+
+
+def test_general_statements_are_only_verified():
+    for name in ("static-approximation", "approximate-inputs", "continuous-causal", "universality"):
+        assert prover.check(name).verdict == "verified"
+
+
+def test_a_loose_bound_is_undecided_and_not_refuted():
+    silent = Network(1, [Layer([[0]]), readout([[1]])])
+    result = certify(silent, target("x - x"), 1, 1)
+    assert result.verdict == "undecided"
+    assert "at most 2" in result.scope
+    assert certify(silent, target("1/x"), 1, 2).verdict == "undecided"
+
+
+def test_a_fault_at_one_point_is_found():
+    spike = Network(1, [Layer([[1], [-1]], b=["2/3", "4/3"]), Layer([[1, 1]], b=-1), readout([[1]])])
+    assert certify(spike, target(0), 1, "1/2").counterexample.input == ((Fraction(1, 3),),)
+
+
+def test_regions_and_displaced_inputs_can_fail():
+    F = target("x**2")
+    phi = static_approximation.approximant(F, Fraction(1, 8))
+    assert static_approximation.one_region(phi, F).verdict == "proved"
+    assert static_approximation.one_region(replace(phi, b_U=[0, *phi.b_U[1:]]), F).verdict == "refuted"
+    assert approximate_inputs.tolerates(phi, F, Fraction(1, 4), Fraction(1, 20)).verdict == "proved"
+    assert approximate_inputs.tolerates(phi, F, Fraction(1, 4), Fraction(1, 10)).verdict == "refuted"
+
+
+def test_resets():
+    verdicts = [continuous_causal.under_reset(reset).verdict for reset in ("zero", "subtract", "printed-1")]
+    assert verdicts == ["proved", "proved", "refuted"]
+
+
+def test_printed_copy_blocks_forget_the_first_step():
+    mesh, x = tabulate(target(RUNNING_SUM), 2, 4), [["1/4", 0], [0, "1/4"]]
+    assert exact_outputs(network(mesh), x) == ((0.25,), (0.5,))
+    assert exact_outputs(network(mesh, copy_bias=0), x) == ((0,), (0.5,))
+    assert prover.check("D.8", T=2, eps=0.5, as_printed=True).verdict == "refuted"
+
+
+@both_networks
+def test_the_size_in_a_refusal_is_about_right(construct):
+    mesh = design(target(POLYNOMIAL), 3, "1/2")
+    neurons, _ = (continuous_causal.size if construct is network else continuous_causal.shallow_size)(mesh.shapes)
+    assert neurons == pytest.approx(construct(mesh).neurons, rel=0.05)
 
 
 @pytest.mark.parametrize(
-    ("name", "parameters", "message"),
+    ("parameters", "message"),
     [
-        ("linear-universality", {"rates": "1,0"}, "rate must be positive"),
-        ("linear-universality", {"rates": "2**3"}, "not a number"),
-        ("linear-universality", {"rates": "1,2", "weights": "1"}, "one weight for each rate"),
-        ("linear-universality", {"rates": "1,1", "weights": "1,-1"}, "kernel zero"),
-        ("linear-universality", {"weights": "1"}, "needs rates"),
-        ("linear-universality", {"kernel": "airy", "rates": "1"}, "do not go with"),
-        ("linear-universality", {"kernel": "bessel"}, "airy or exponential"),
-        ("linear-universality", {"kernel": "airy", "eps": "1e-50"}, "out of reach"),
-        ("linear-universality", {"eps": 0}, "eps must be positive"),
-        ("approximation-rate", {"m": 0}, "from 1 to 128"),
-        ("approximation-rate", {"m": 129}, "from 1 to 128"),
-        ("approximation-rate", {"alpha": 0}, "alpha must be"),
-        ("tanh-rescaling", {"rates": "-1"}, "rate must be positive"),
-        ("tanh-rescaling", {"rates": "1", "M": 0}, "M must be positive"),
-        ("homogeneous", {"p": 3}, "p must be even"),
-        ("homogeneous", {"rates": "1,1e12"}, "times apart"),
-        ("statistical", {"q": "1,-1"}, "no negative"),
-        ("cubic-approximation", {"delta": "1/5"}, "at most 1/10"),
+        ({"eps": "1e-4"}, r"about 10,\d00,000,000 neurons .* limit of 5,000,000 neurons"),
+        ({"eps": "0.02"}, "neurons .* in a proof"),
+        ({"eps": "0.0004", "f": "x"}, "dense synapses"),
+        ({"T": 5000}, "only two cells"),
+        ({"T": 0}, "T must be at least 1"),
+        ({"eps": 0}, "eps must be positive"),
+        ({"layers": 3}, "layers is 2"),
+        ({"K": "1,-1"}, "lower end first"),
+        ({"K": "1"}, "a lower and an upper end"),
+        ({"K": "0,1;0,1", "n": 3}, "2 sides"),
+        ({"f": "1/x"}, "a divisor may be 0"),
+        ({"f": "sqrt(x)"}, "sqrt may be negative"),
+        ({"f": "exp(exp(9*x))"}, "may exceed"),
+        ({"f": "z"}, "unknown variable 'z'"),
+        ({"f": "y1"}, "f reads y1"),
+        ({"f": "x, y; x"}, "number of outputs"),
+        ({"f": "2x"}, "cannot read"),
+        ({"f": "x**101"}, "power is past"),
+        ({"f": "sin(x, y)"}, "cannot take 2"),
+        ({"f": "print(x)"}, "not supported"),
+        ({"f": "+x" * 200}, "nesting"),
+        ({"f": sympy.Symbol("pi")}, "unknown variable 'pi'"),
+        ({"f": sympy.Symbol("x") / 3.0}, "use a Fraction"),
     ],
 )
-def test_parameters_outside_the_hypotheses_are_refused(name, parameters, message):
+def test_bad_input(parameters, message):
     with pytest.raises(InputError, match=message):
-        prover.check(name, **parameters)
+        prover.check("continuous-causal", **parameters)
+
+
+@pytest.fixture(scope="module")
+def proof():
+    return continuous_causal.under_reset("zero").certificates[0]
+
+
+def with_spec(proof, **changes):
+    return replace(proof, question=replace(proof.question, spec=replace(proof.question.spec, **changes)))
+
+
+def with_states(proof, change):
+    first, second = proof.stages
+    return replace(proof, stages=(first, replace(second, states=tuple(map(change, second.states)))))
+
+
+def with_course(proof, **changes):
+    return with_states(proof, lambda state: replace(state, spec=state.spec._replace(**changes)))
+
+
+def with_tree(proof, change):
+    return with_states(proof, lambda state: replace(state, tree=change(state.tree)))
+
+
+@pytest.mark.parametrize(
+    ("forge", "reason"),
+    [
+        (lambda p: with_spec(p, eps=Fraction(3, 4)), "step 2.*does not accept"),
+        (lambda p: with_spec(p, target=target("y + x0; y - x1")), "step 2.*does not accept"),
+        (lambda p: with_spec(p, target=target(RUNNING_SUM, K=(-2, 1))), "step 1"),
+        (lambda p: with_course(p, error=(0, 0)), "no such state"),
+        (lambda p: with_course(p, y=((0, 0),)), "no such state"),
+        (lambda p: with_course(p, y=()), "no such state"),
+        (lambda p: with_course(p, t=0), "no such state"),
+        (lambda p: with_tree(p, lambda tree: replace(tree, at=Fraction(1, 100))), "does not accept"),
+        (lambda p: with_tree(p, lambda tree: replace(tree.below, run=tree.run + tree.below.run)), "does not accept"),
+        (lambda p: replace(p, stages=p.stages[:1]), "step 1"),
+        (lambda p: replace(p, question=replace(p.question, steps=None)), "step 2"),
+    ],
+)
+def test_forged_proofs_are_rejected(proof, forge, reason):
+    assert boxes.check(pickle.loads(pickle.dumps(proof))).statement == proof.question.statement
+    with pytest.raises(Rejected, match=reason):
+        boxes.check(forge(proof))
+
+
+def test_a_certificate_rechecks_without_sympy(cli, tmp_path):
+    made = cli("check", "D.8", "f=tanh(x + y/2)", "K=0,1", "eps=1/4", "--json", "--certificate", "proof.json")
+    assert made.returncode == 0, made.stderr
+    program = "import sys, prover; print(prover.recheck('proof.json').statement, {'sympy', 'z3'} & set(sys.modules))"
+    again = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    assert again.stdout.strip() == f"{json.loads(made.stdout)['statement']} set()", again.stderr
+    path = tmp_path / "proof.json"
+    path.write_text(path.read_text().replace("tanh(", "exp("))
+    forged = prover.recheck(path)
+    assert forged.verdict == "undecided"
+    assert "rejected" in repr(forged)

@@ -123,7 +123,7 @@ def box(K: Any) -> tuple[Ends, ...]:
     True
     """
     if isinstance(K, str):
-        K = [side.strip("[] ").split(",") for side in re.split(r";|\]\s*[x,]\s*\[", K)]
+        K = [side.strip("[]() ").split(",") for side in re.split(r";|[])]\s*[x,]\s*[(\[]", K)]
     K = K.tolist() if hasattr(K, "tolist") else K
     listed = isinstance(K, list | tuple) and all(isinstance(side, list | tuple) for side in K)
     sides: list[tuple[Number, Number]] = []

@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Context
 from fractions import Fraction
-from itertools import pairwise, product
-from math import prod
-from typing import TypeAlias
+from itertools import cycle, islice, pairwise, product
+from math import ceil
+from typing import NamedTuple, TypeAlias
 
 from prover import budget
 from prover.model.error_bound import Course, Target, ends, joined, middle
@@ -22,7 +22,7 @@ Index: TypeAlias = tuple[int, ...]
 Point: TypeAlias = tuple[Number, ...]
 
 PILOT_CELLS = 200  # in all steps of a mesh that only measures how the error falls
-CHEAP_CELLS = 4_000
+CHEAP_CELLS = 2_000
 ROUNDING = Context(prec=12)
 
 
@@ -67,6 +67,14 @@ class Table:
         return tuple(map(Axis.cell, self.axes[-len(y) :], y))
 
 
+class Shape(NamedTuple):
+    """How many cells a table has: in all, and along each input and each previous output."""
+
+    cells: int
+    x: Index
+    y: Index
+
+
 @dataclass(frozen=True)
 class Mesh:
     """A table for each step, and a bound on their summed error. `x` has the axes of the inputs."""
@@ -78,6 +86,11 @@ class Mesh:
     @property
     def cells(self) -> list[int]:
         return [len(table.values) for table in self.tables]
+
+    @property
+    def shapes(self) -> list[Shape]:
+        lengths, n = [tuple(map(len, table.axes)) for table in self.tables], len(self.x)
+        return [Shape(cells, along[:n], along[n:]) for cells, along in zip(self.cells, lengths, strict=True)]
 
 
 def tabulate(F: Target, T: int, k: int, k_y: int | None = None) -> Mesh:
@@ -111,8 +124,8 @@ def _fitted(values: set[Number], most: int) -> Axis:
     return around(sorted(values)) if len(values) <= most else evenly(min(values), max(values), most)
 
 
-def _merge(courses: dict[Point, Course] | dict[Index, Course], key: Point, course: Course) -> None:
-    courses[key] = joined(courses[key], course) if key in courses else course  # type: ignore[index]
+def _merge(courses: dict[Point, Course], key: Point, course: Course) -> None:
+    courses[key] = joined(courses[key], course) if key in courses else course
 
 
 def _short(enclosure: Ends) -> Number:
@@ -120,57 +133,66 @@ def _short(enclosure: Ends) -> Number:
     return q if q.denominator < 10**9 else exact(ROUNDING.divide(q.numerator, q.denominator))
 
 
-def refine(F: Target, T: int, eps: Number, refusal: Callable[[list[int]], str]) -> Mesh:
+def refine(F: Target, T: int, eps: Number, refusal: Callable[[list[Shape]], str]) -> Mesh:
     """A mesh whose error is below `eps`, with about as few cells as that takes.
 
-    `refusal` says why a mesh with so many cells a step is too large, or nothing if it is not.
+    `refusal` says why tables of these shapes are too large, or nothing if they are not.
     """
     require(eps > 0, "eps must be positive")
-    varied = {x for x, (lo, hi) in zip(F.inputs, F.K, strict=True) if lo < hi}
-    turns = [(len(read & varied), len(read & set(F.outputs))) for read in map(F.reads, range(1, len(F.f) + 1))]
-    n, m = zip(*[turns[t % len(turns)] for t in range(T)], strict=True)
-    d = [n[0], *map(sum, zip(n[1:], m[1:], strict=True))]  # the dimension of each table
-    if reason := refusal([2 ** min(power, 64) for power in d]):
+    d = _dimensions(F, T)
+    if reason := refusal([Shape(2 ** min(power, 64), (), ()) for power in d]):
         raise InputError(f"with only two cells along each axis it takes {reason}")
 
-    def cheap(k: int, most: int) -> bool:
-        return k <= most and sum(k**power for power in d) <= most
+    def size(k: int) -> int:
+        return sum(k**power for power in d) + k
 
-    def needed(mesh: Mesh, k: int) -> tuple[int, list[int]]:
-        """The k that eps takes, and the cells that gives, if the error falls as 1/k."""
+    def needed(mesh: Mesh) -> tuple[int, list[Shape]]:
+        """The k that eps takes, and the shapes that gives, if the error falls as 1/k."""
         k_eps = k * mesh.error // eps + 1
-        return k_eps, [max(1, c * k_eps**power // k**power) for c, power in zip(mesh.cells, d, strict=True)]
 
-    k = max([2, *(k for k in range(2, 33) if cheap(k, PILOT_CELLS))])
-    while True:
+        def scaled(count: int, power: int = 1) -> int:
+            return max(1, count * k_eps**power // k**power) if count > 1 else 1
+
+        pairs = zip(mesh.shapes, d, strict=True)
+        return k_eps, [Shape(scaled(c, p), (*map(scaled, x),), (*map(scaled, y),)) for (c, x, y), p in pairs]
+
+    def total(mesh: Mesh) -> int:
+        return sum(shape.cells for shape in needed(mesh)[1])
+
+    def attempt(k: int, ratio: Number) -> Mesh | Undefined:
         try:
-            mesh, ratio = tabulate(F, T, k), Fraction(1)
-            break
+            return tabulate(F, T, k, ceil(k * ratio))
         except Undefined as reason:
-            if not cheap(k := 2 * k, CHEAP_CELLS):
-                raise InputError(f"f cannot be shown continuous and bounded on K: {reason}") from None
-    # The outputs may deserve fewer cells than the inputs, or more.
-    for other in map(Fraction, sorted({Fraction(1, 2), 2, T - 1}) if T > 2 and any(m[1:]) else ()):
-        if prod([other] * max(m)) * sum(mesh.cells) <= CHEAP_CELLS and (trial := _tried(F, T, k, other)):
-            if sum(needed(trial, k)[1]) < sum(needed(mesh, k)[1]):
-                mesh, ratio = trial, other
+            return Undefined(f"f cannot be shown continuous and bounded on K: {reason}")
+
+    k = max([2, *(k for k in range(2, 33) if size(k) <= PILOT_CELLS)])
+    while isinstance(mesh := attempt(k, 1), Undefined):
+        if size(k := 2 * k) > CHEAP_CELLS:
+            raise mesh
+    # An output may deserve fewer cells than an input, or more: a running sum has up to T-1 times as many values.
+    ratio: Number = 1
+    for other in (Fraction(1, 2), *sorted({2, T - 1})) if T > 2 and F.names & set(F.outputs) else ():
+        trial = attempt(k, other) if other**F.m * size(k) <= CHEAP_CELLS else None
+        if isinstance(trial, Mesh) and total(trial) < total(mesh):
+            mesh, ratio = trial, other
     while True:
-        k_eps, cells = needed(mesh, k)
-        if reason_to_stop := refusal(cells):
-            # A coarse mesh can overstate the error badly, so it is no ground for a refusal.
-            if not cheap(k_eps := 2 * k, CHEAP_CELLS):
-                raise InputError(f"this eps takes about {reason_to_stop}")
-        finer = _tried(F, T, k_eps, ratio)
-        if finer is not None and finer.error < eps:
+        k_next, shapes = needed(mesh)
+        if k_next > 2 * k and size(2 * k) <= CHEAP_CELLS:
+            k_next = 2 * k  # a coarse mesh can overstate the error badly, so look again while that is cheap
+        elif reason := refusal(shapes):
+            raise InputError(f"this eps takes about {reason}")
+        finer = attempt(k_next, ratio)
+        if isinstance(finer, Mesh) and finer.error < eps:
             return finer
         if mesh.error < eps:
             return mesh
-        require(finer is not None, "f cannot be shown continuous and bounded on K")
-        mesh, k = finer or mesh, k_eps
+        if isinstance(finer, Undefined):
+            raise finer
+        mesh, k = finer, k_next
 
 
-def _tried(F: Target, T: int, k: int, ratio: Fraction) -> Mesh | None:
-    try:
-        return tabulate(F, T, k, -(-k * ratio // 1))
-    except Undefined:
-        return None
+def _dimensions(F: Target, T: int) -> list[int]:
+    """How many axes each step's table is cut along. At step 1, y is 0."""
+    inputs = {x for x, (lo, hi) in zip(F.inputs, F.K, strict=True) if lo < hi}
+    turns = [len(F.reads(t) & {*inputs, *F.outputs}) for t in range(1, len(F.f) + 1)]
+    return [len(F.reads(1) & inputs), *islice(cycle(turns), 1, T)]

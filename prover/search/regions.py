@@ -1,10 +1,11 @@
 """Box proofs on real inputs: split where the first layer's neurons switch, and merge runs that go on alike."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from heapq import nlargest
 from itertools import islice, product
+from operator import itemgetter
 from typing import TypeAlias
 
 from prover import budget
@@ -69,33 +70,34 @@ class _Stage:
         last = len(self.question.network.layers) - 1
         self.early = [node for node in self.step.nodes if node.rank[0] < last]
         self.late = [node for node in self.step.nodes if node.rank[0] >= last]
+        self.late_names = tuple(node.name for node in self.late)
         self.read = self.spec.target.reads(self.t)
 
-    def grow(
-        self, group: _Group, known: Known, pending: Sequence[Node], changed: set[str] | None, cuts: Cuts
-    ) -> Leaf | Split:
-        budget.tick()
-        run, pending = _refine(pending, known, changed)
-        x = next((x for x in cuts if cuts[x] and x in self.read), None)
-        if x is None:
-            evaluate(self.late, known)
-            run += tuple([node.name for node in self.late])
-            z = tuple(map(known.__getitem__, self.question.circuit.outputs))
-            live = tuple(map(known.__getitem__, self.step.live))
-            if Interval in map(type, z + live):
-                x = next((x for x in cuts if cuts[x]), None)
+    def tree(self, group: _Group, known: Known, all_cuts: Cuts) -> Leaf | Split:
+        first, undecided = _refine(self.early, known, None)
+        late = [_without_silent(node, known) for node in self.late]
+
+        def branch(run: tuple[str, ...], pending: list[Node], cuts: Cuts) -> Leaf | Split:
+            budget.tick()
+            x = next((x for x in cuts if cuts[x] and x in self.read), None)
             if x is None:
-                return Leaf(run, self.land(group, known, z, live))
-        j = len(cuts[x]) // 2
-        branches = []
-        for part, rest in zip(halves(known[x], cuts[x][j]), (cuts[x][:j], cuts[x][j + 1 :]), strict=True):
-            if part is None:
-                branches.append(Leaf((), ()))
-                continue
-            case = Known(known)
-            case[x] = part
-            branches.append(self.grow(group, case, pending, {x}, cuts | {x: rest}))
-        return Split(run, x, cuts[x][j], *branches)
+                evaluate(late, known)
+                run += self.late_names
+                z = tuple(map(known.__getitem__, self.question.circuit.outputs))
+                live = tuple(map(known.__getitem__, self.step.live))
+                if Interval not in map(type, z + live) or (x := next(filter(cuts.get, cuts), None)) is None:
+                    return Leaf(run, self.land(group, known, z, live))
+            j, cases = len(cuts[x]) // 2, []
+            # Putting back the few values that a case changes is far quicker than copying them all.
+            changing = [x, *(name for node in pending for name in (node.name, node.c, node.u) if name)]
+            before = {name: known[name] for name in changing}
+            for part, rest in zip(halves(known[x], cuts[x][j]), (cuts[x][:j], cuts[x][j + 1 :]), strict=True):
+                known[x] = known[x] if part is None else part
+                cases.append(branch(*_refine(pending, known, {x}), cuts | {x: rest}))
+                known.update(before)
+            return Split(run, x, cuts[x][j], *cases)
+
+        return branch(first, undecided, all_cuts)
 
     def land(self, group: _Group, known: Known, z: tuple[Value, ...], live: tuple[Value, ...]) -> tuple[int, ...]:
         course = self.spec.after(group.course, known, z)
@@ -109,6 +111,14 @@ class _Stage:
         else:
             self.following[key] = _Group(len(self.following), course, live, trail)
         return (self.following[key].number,)
+
+
+def _without_silent(node: Node, known: Known) -> Node:
+    """The node less its synapses from neurons that are known not to fire, which is nearly all of them."""
+    count = len(node.weights)
+    kept = [i for i, name in enumerate(node.reads[2 : 2 + count]) if name[0] != "s" or known[name] != 0]
+    reads = (*node.reads[:2], *[node.reads[2 + i] for i in kept], *node.reads[2 + count :])
+    return replace(node, weights=tuple([node.weights[i] for i in kept]), reads=reads, read=itemgetter(*reads))
 
 
 def switches(question: Question) -> Cuts:
@@ -134,7 +144,7 @@ def cover(question: Question, spec: ErrorBound, T: int, alike: Alike | None) -> 
         stage, states = _Stage(question, spec, t, step, alike), []
         for group in budget.tracked(f"step {t} of {T}", groups):
             box = dict(zip(tracked, group.live, strict=True))
-            states.append(State(group.course, box, stage.grow(group, shared.after(box), stage.early, None, cuts)))
+            states.append(State(group.course, box, stage.tree(group, shared.after(box), cuts)))
         if stage.failures:
             worst = nlargest(SUSPECTS, stage.failures, key=lambda failure: failure[0] or spec.eps)
             raise Loose(t, worst[0][0], (rows for _, trail in worst for rows in _corners(spec, trail)))

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
+from math import prod
 from typing import Any
 
 from prover import (
@@ -35,7 +36,7 @@ from prover import (
     witness,
     zeros,
 )
-from prover.approximation import Axis, Mesh, Target, certify, design, tabulate, target
+from prover.approximation import Axis, Index, Mesh, Shape, Target, certify, design, tabulate, target
 from theorems.spiking import PAPER
 from theorems.spiking.binary_causal import extraction_layers
 from theorems.spiking.static_approximation import BNN, H, bnn, on_inputs, regions, sides, values
@@ -88,56 +89,54 @@ def network(mesh: Mesh, reset: str = "zero", copy_bias: int = -1) -> Network:
     return assemble([bnn(table) for table in mesh.tables], encoder(mesh.x), reset, copy_bias)
 
 
-def neurons(cells: list[int]) -> int:
-    """Nearly all of that network: the regions with their copies, Step 5, and a little for each block."""
-    T = len(cells)
-    return sum(count * (T - t) for t, count in enumerate(cells, 1)) + 6 * T * max(cells) + T * T
+def size(shapes: list[Shape]) -> tuple[int, int]:
+    """Nearly all of its neurons (the regions, their copies and Step 5), and the entries of W^t E_3 and R^t V^(t-1)."""
+    T = len(shapes)
+    carried = sum(s.cells * (T - t) + sum(s.x) * (t + 1) for t, s in enumerate(shapes, 1))
+    dense = sum(sum(k * k for k in s.x) + sum(s.y) * before.cells for before, s in pairwise(shapes))
+    return carried + 6 * T * max(s.cells for s in shapes) + T * T, dense
 
 
 def shallow(mesh: Mesh, reset: str = "zero") -> Network:
     """Ours, with two hidden layers: the sides of x, and a neuron for each cell of each table.
 
-    A cell's neuron fires if x lies in it and the neuron that fired last has its value in it. Those of step 1
-    fire if no neuron did. So one neuron fires at each step, and the readout holds its value.
+    A cell's neuron fires if x lies in it, and so does the value of the neuron that fired last. Those of step 1
+    fire only if no neuron did. So one neuron fires at each step, and the readout holds its value.
     """
+    n, T = len(mesh.x), len(mesh.tables)
     U, b, R = [], [], []
-    total, done = sum(mesh.cells), 0
-    leading: dict[tuple[int, ...], dict[int, int]] = {}
+    leading: dict[Index, dict[int, int]] = {}  # for each cell of y, the neurons whose value lies in it
+    started = dict.fromkeys(range(sum(mesh.cells[:-1])), -1)
     for t, table in enumerate(tracked("tables", mesh.tables), 1):
-        n = len(mesh.x)
-        cut = [k for k in range(n) if len(table.axes[k]) > 1]
-        rows, bias = regions([mesh.x[k] for k in cut], ([cell[k] for k in cut] for cell in table.values))
-        U.append([rows @ _picking(mesh.x, cut)])
-        b += [v - (t > 1) for v in bias]
-        R += [leading[cell[n:]] if t > 1 else dict.fromkeys(range(total), -1) for cell in table.values]
+        rows, bias = regions(table.axes[:n], (cell[:n] for cell in table.values))
+        same_sides = diagonal([eye(len(a)).padded(len(a), len(x)) for a, x in zip(table.axes, mesh.x, strict=False)])
+        U.append([rows @ same_sides])
+        R += [leading[cell[n:]] if t > 1 else started for cell in table.values]
         leading = {}
-        for i, y in enumerate(table.values.values() if t < len(mesh.tables) else (), done):
+        for i, y in enumerate(table.values.values() if t < T else (), len(b)):
             leading.setdefault(mesh.tables[t].state(y), {})[i] = 1
-        done += len(rows)
-    hidden = [H(*sides(mesh.x), reset=reset), H(blocks(U), b, Matrix(tuple(R), total), reset)]
-    return Network(len(mesh.x), [*hidden, readout(values(mesh.tables))])
+        b += [v - (t > 1) for v in bias]
+    hidden = [H(*sides(mesh.x), reset=reset), H(blocks(U), b, Matrix(tuple(R), len(b)), reset)]
+    return Network(n, [*hidden, readout(values(mesh.tables))])
 
 
-def _picking(axes: Sequence[Axis], kept: list[int]) -> Matrix:
-    return diagonal([eye(len(axis)) if k in kept else zeros(0, len(axis)) for k, axis in enumerate(axes)])
+def shallow_size(shapes: list[Shape]) -> tuple[int, int]:
+    recurrent = sum(before.cells * (prod(s.x) + shapes[0].cells) for before, s in pairwise(shapes))
+    return sum(s.cells for s in shapes) + sum(shapes[0].x), recurrent
 
 
 def constructed(F: Target, T: int, eps: Any, layers: Any, proof: bool = True) -> tuple[Network, Mesh]:
     require(layers in (None, 2, T + 5), f"layers is 2, or T+5 = {T + 5} for the paper's network")
-    mesh = design(F, T, eps, sum if layers == 2 else neurons, proof)
+    mesh = design(F, T, eps, shallow_size if layers == 2 else size, proof)
     return shallow(mesh) if layers == 2 else network(mesh), mesh
-
-
-def approximates(f: Any, T: int, eps: Any, layers: int | None = None, seed: int = 0) -> Result:
-    F = f if isinstance(f, Target) else target(f)
-    net, mesh = constructed(F, T, eps, layers)
-    return certify(net, F, T, eps, mesh, seed)
 
 
 def _chosen(T: int | None, eps: Number | None, f: Any, K: Any, n: int | None) -> tuple[Target, int, Number]:
     """What the user leaves open is the running sum on [-1, 1]^2, two steps, and an error of T^2/8."""
     T = 2 if T is None else T
-    F = target(RUNNING_SUM if f is None else f, (-1, 1) if K is None else K, n)
+    require(T >= 1, "T must be at least 1")
+    usual = "y + x0" if n == 1 else RUNNING_SUM
+    F = target(usual if f is None else f, (-1, 1) if K is None else K, n)
     return F, T, Fraction(T * T, 8) if eps is None else eps
 
 
@@ -162,9 +161,15 @@ def check(
     seed: int = 0,
 ) -> Result:
     if any(given is not None for given in (T, eps, f, K, n, layers)):
-        return approximates(*_chosen(T, eps, f, K, n), layers, seed)
-    cases = [(RUNNING_SUM, 2, "0.3", None), ("x*y/2 + x", 3, 1, None), ("tanh(x + y/2)", 2, "1/2", None)]
-    parts = [approximates(*case, seed) for case in [*cases, (RUNNING_SUM, 2, "1/4", 2)]]
+        F, T, eps = _chosen(T, eps, f, K, n)
+        net, mesh = constructed(F, T, eps, layers)
+        return certify(net, F, T, eps, mesh, seed)
+    parts = [
+        check(T=2, eps=Fraction(3, 10), seed=seed),
+        check(T=3, eps=1, f="x*y/2 + x", seed=seed),
+        check(T=2, eps=Fraction(1, 2), f="tanh(x + y/2)", seed=seed),
+        check(T=2, eps=Fraction(1, 8), layers=2, seed=seed),
+    ]
     return all_of(claim.statement, parts, scope="3 maps of 2 or 3 steps, each on all real inputs of its box")
 
 
@@ -191,7 +196,7 @@ def printed(
 ) -> Result:
     require(layers != 2, "the paper prints no network with two hidden layers")
     F, T, eps = _chosen(T, eps, f, K, n)
-    mesh = design(F, T, eps, neurons)
+    mesh = design(F, T, eps, size)
     return certify(network(mesh, copy_bias=0), F, T, eps, mesh, seed)
 
 

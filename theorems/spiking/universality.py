@@ -1,6 +1,5 @@
 """Theorem 3.1, the main result: Theorem D.8 for continuous transitions, and Theorem D.7 for binary ones."""
 
-from dataclasses import replace
 from typing import Any
 
 from prover import Claim, Erratum, Number, Result, all_of, every
@@ -30,7 +29,7 @@ def check(
 ) -> Result:
     """T and n apply to both halves; eps, f and K to the continuous one; m to the binary one."""
     T = 2 if T is None else T
-    real = continuous_causal.check(T=T, eps=eps, f=f, K=K, n=n if f is not None or n != 1 else None, seed=seed)
+    real = continuous_causal.check(T=T, eps=eps, f=f, K=K, n=n, seed=seed)
     binary = binary_causal.check(n=2 if n is None else n, m=1 if m is None else m, T=T)
     parts = [real.named("continuous-causal"), binary.named("binary-causal"), any_reset()]
     return all_of(claim.statement, parts, scope=f"one continuous map and every binary map of one size, at T={T}")
@@ -52,7 +51,7 @@ def errata() -> list[Erratum]:
             "It rests on Theorem D.7, whose last layer lets idle blocks into the output. "
             "That claim lists its other defects.",
             "Repair D.7, or use the network with one hidden layer, which works under any reset.",
-            binary_causal.smallest(replace(binary_causal.REPAIRED, summed=True)),
+            binary_causal.smallest(binary_causal.Text(summed=True)),
         ),
     ]
 
