@@ -18,12 +18,13 @@ from prover.model.numbers import exact, scalar
 from prover.model.symbols import Condition, Symbol, Truth, apply, substitute, unknown, unknowns
 from prover.model.symbols import all_hold as conjunction
 from prover.verbs.induct import induct
-from prover.verbs.lemmas import prove
+from prover.verbs.lemmas import cross_checked, prove
 
 __all__ = [
     "Condition",
     "Symbol",
     "conjunction",
+    "cross_checked",
     "disjunction",
     "equal",
     "iff",

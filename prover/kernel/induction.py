@@ -59,8 +59,8 @@ def first_step(lemma: RunLemma) -> tuple[dict[str, str], list[Truth]]:
 
 def induction(lemma: RunLemma, invariant: Truth, tick: Callable[[], None]) -> Induction:
     runner = Runner(lemma, [invariant])
-    for name in unknowns([invariant]).keys() - runner.start.keys() - lemma.parameters.keys():
-        raise Rejected(f"the invariant mentions {name}, which is neither a parameter nor a present value")
+    if strange := unknowns([invariant]).keys() - runner.start.keys() - lemma.parameters.keys():
+        raise Rejected(f"the invariant mentions {min(strange)}, which is neither a parameter nor a present value")
 
     start = Context(tick)
     start.assume(lemma.given)

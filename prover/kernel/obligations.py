@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from prover.model import polynomials as poly
-from prover.model.polynomials import FALSE, ONE, Either, Formula, Polynomial
+from prover.model.polynomials import FALSE, Either, Formula, Polynomial
 from prover.model.symbols import KINDS, Expression, Truth, Value, fold, text, walk
 
 
@@ -44,7 +44,7 @@ class Context:
         self._done: dict[Any, Any] = {}
         self._divisors: set[Polynomial] = set()
         self._choices: dict[Any, Quotient] = {}
-        self._definitions: dict[Meaning, Meaning] = {}
+        self._definitions: Formula = ()
 
     def assume(self, conditions: Iterable[Truth]) -> None:
         """Those without a division come first, so that they can vouch for the others' divisors."""
@@ -62,7 +62,7 @@ class Context:
         return fold(x, self._visit, _constant, self._done)
 
     def _refute(self, label: str, formula: Formula) -> None:
-        known = (*formula, *self._assumed, *map(Either, self._definitions.values()))
+        known = (*formula, *self._assumed, *self._definitions)
         self.obligations.append(Obligation(label, known, frozenset(self.integers)))
 
     def _visit(self, x: Expression, a: Any = None, b: Any = None, c: Any = None) -> Quotient | Meaning:
@@ -71,11 +71,13 @@ class Context:
             return self._variable(x.operands[0], x.op == "integer")
         match x.op:
             case "+":
-                return _sum(a, b, 1)
+                return _sum(a, b)
             case "-":
-                return _sum(a, b, -1)
+                return _sum(a, _negative(b))
             case "neg":
-                return Quotient(poly.scale(-1, a.top), a.bottom)
+                return _negative(a)
+            case "abs":
+                return self._choose(self._at_least(a, _negative(a)), a, _negative(a))
             case "*":
                 return _product(a, b)
             case "^":
@@ -132,17 +134,17 @@ class Context:
         key = (condition, a.top, frozenset(a.bottom.items()), b.top, frozenset(b.bottom.items()))
         if key not in self._choices:
             new = self._variable(f"#{len(self._choices)}", self._is_whole(a) and self._is_whole(b))
-            yes, no = self._definitions.get(condition, condition)
-            self._definitions[condition] = yes + self._equal(new, a)[0], no + self._equal(new, b)[0]
+            yes, no = condition[0] + self._equal(new, a)[0], condition[1] + self._equal(new, b)[0]
+            self._definitions += (Either((yes, no)),)
             self._choices[key] = new
         return self._choices[key]
 
     def _equal(self, a: Quotient, b: Quotient) -> Meaning:
-        p = _sum(a, b, -1).top
+        p = _sum(a, _negative(b)).top
         return self._fact(p, "="), _either(self._fact(p, ">"), self._fact(poly.scale(-1, p), ">"))
 
     def _at_least(self, a: Quotient, b: Quotient) -> Meaning:
-        p, bottom = _sum(a, b, -1)
+        p, bottom = _sum(a, _negative(b))
 
         def signed(p: Polynomial, relation: str) -> Formula:
             """p over `bottom` stands in this relation to 0. Each negative factor turns it round."""
@@ -161,14 +163,18 @@ def _constant(x: Any) -> Quotient | Meaning:
     return Quotient(poly.constant(x), Counter())
 
 
-def _sum(a: Quotient, b: Quotient, sign: int) -> Quotient:
+def _negative(a: Quotient) -> Quotient:
+    return Quotient(poly.scale(-1, a.top), a.bottom)
+
+
+def _sum(a: Quotient, b: Quotient) -> Quotient:
     bottom = a.bottom | b.bottom
     left, right = (poly.multiply(q.top, *(bottom - q.bottom).elements()) for q in (a, b))
-    return Quotient(poly.add(left, poly.scale(sign, right)), bottom)
+    return Quotient(poly.add(left, right), bottom)
 
 
 def _product(*factors: Quotient) -> Quotient:
-    return Quotient(poly.multiply(ONE, *(q.top for q in factors)), sum((q.bottom for q in factors), Counter()))
+    return Quotient(poly.multiply(*(q.top for q in factors)), sum((q.bottom for q in factors), Counter()))
 
 
 def _either(*cases: Formula) -> Formula:

@@ -1,6 +1,7 @@
 """Polynomials with rational coefficients, and the facts about them that a case split works with."""
 
 from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple, TypeAlias
@@ -13,6 +14,7 @@ Polynomial: TypeAlias = tuple[tuple[Monomial, Number], ...]  # sorted, with no z
 
 ONE: Polynomial = (((), 1),)
 MAX_PRODUCT = 5_000_000
+MAX_FACTS = 1_000_000
 MAX_DEGREE = 1000
 MAX_BITS = 10_000_000
 
@@ -96,10 +98,18 @@ class Fact(NamedTuple):
         return f"{shown(self.p)} {self.relation} 0"
 
 
-class Either(NamedTuple):
+@dataclass(frozen=True)
+class Either:
     """At least one of the cases holds."""
 
     cases: "tuple[Formula, ...]"
+    size: int = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        # Cases may share their parts, so a short formula can stand for a huge one.
+        size = sum(1 + sum(part.size if isinstance(part, Either) else 1 for part in case) for case in self.cases)
+        within_limit(size, MAX_FACTS, "facts in a formula")
+        object.__setattr__(self, "size", size)
 
 
 Formula: TypeAlias = tuple[Fact | Either, ...]  # all of them hold

@@ -13,7 +13,7 @@ from typing import Any
 
 from prover.model.circuit import Circuit, Node, state_of
 from prover.model.dynamics import step
-from prover.model.errors import require
+from prover.model.errors import require, within_limit
 from prover.model.lemmas import for_all
 from prover.model.matrices import Matrix, matrix
 from prover.model.network import PARAMETERS, Gate, Layer, Network
@@ -21,8 +21,9 @@ from prover.model.rule import Then
 from prover.model.symbols import KINDS, Symbol, Truth, Value, apply, sorted_as, substitute, text, unknowns
 
 RESERVED = re.compile(r"t|[xy]\d+|.*[.(].*")
-# Up to this many neurons, the scope spells the network out.
+# Up to this many inputs and neurons, the scope spells the network out.
 SPELT_OUT = 8
+MOST_NEURONS = 10_000
 
 
 def prev(name: str) -> str:
@@ -41,10 +42,11 @@ def is_bit(x: Value) -> Any:
 
 
 def with_numbers(network: Network, f: Callable[[Any], Any]) -> Network:
-    """The network with f of each of its numbers."""
+    """The network with f of each of its numbers, and each row in the order of its columns."""
+    require(isinstance(network, Network), f"expected a Network, not {type(network).__name__}")
 
     def weights(W: Matrix) -> Matrix:
-        return matrix([{j: f(w) for j, w in row.items()} for row in W.rows])
+        return matrix([{j: f(row[j]) for j in sorted(row)} for row in W.rows])
 
     def changed(layer: Layer) -> Layer:
         values = {name: getattr(layer, name) for name in PARAMETERS}
@@ -87,7 +89,7 @@ class RunLemma:
     ghosts: tuple[Ghost, ...] = ()
 
     def __post_init__(self) -> None:
-        require(isinstance(self.network, Network), "a lemma about runs needs a Network")
+        within_limit(self.network.neurons, MOST_NEURONS, "neurons in a proof by induction")
         for condition in (*self.given, self.goal, self.assume):
             sorted_as("c", condition)
         for x in (*self.constants, *(ghost.update for ghost in self.ghosts)):
@@ -96,10 +98,10 @@ class RunLemma:
         names = [ghost.name for ghost in self.ghosts]
         for k, name in enumerate(names):
             require(not RESERVED.fullmatch(name) and name not in names[:k], f"the name {name} is taken")
-            for later in unknowns([self.ghosts[k].update]).keys() & names[k:]:
-                require(False, f"{later} has no value yet in the update of {name}; write prev({later})")
-        for name in filter(self.moves, unknowns([*self.given, *self.constants])):
-            require(False, f"{name} changes from step to step, so it cannot be a parameter")
+            for used in unknowns([self.ghosts[k].update]):
+                require(used not in names[k:], f"{used} has no value yet in the update of {name}; write prev({used})")
+        for name in unknowns([*self.given, *self.constants]):
+            require(not self.moves(name), f"{name} changes from step to step, so it cannot be a parameter")
 
     @cached_property
     def constants(self) -> list[Value]:
@@ -140,7 +142,7 @@ class RunLemma:
     @property
     def scope(self) -> str:
         network = self.network
-        layers = map(self._spelt, range(len(network.layers))) if network.neurons <= SPELT_OUT else ()
+        layers = map(self._spelt, range(len(network.layers))) if network.inputs + network.neurons <= SPELT_OUT else ()
         return "; ".join(filter(None, ["all such runs, in exact arithmetic", *layers, network.reading]))
 
     def _spelt(self, k: int) -> str:

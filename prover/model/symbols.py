@@ -14,7 +14,7 @@ KINDS = ("real", "integer")
 # A word, or a network's value such as u1.0 or r1.0+1. The kernel's own variables start with "#".
 WORD = r"(?:[^\W\d]\w*|[svcur]\d+\.\d+(?:\+\d+)?)"
 NAME = re.compile(rf"{WORD}|prev\({WORD}\)")
-LONGEST_TEXT = 500
+LONGEST_TEXT = 1000
 
 
 class Expression:
@@ -73,7 +73,7 @@ class Symbol(Expression, Symbolic):
         return apply("^", self, k) if k >= 0 else 1 / self**-k
 
     def __abs__(self) -> Any:
-        return apply("where", self >= 0, self, -self)
+        return apply("abs", self)
 
 
 class Condition(Expression):
@@ -110,6 +110,7 @@ OPERATIONS: dict[str, tuple[str, str, Callable[..., Any]]] = {
     "/": ("nn", "n", _quotient),
     "^": ("nn", "n", operator.pow),
     "neg": ("n", "n", operator.neg),
+    "abs": ("n", "n", abs),
     "where": ("cnn", "n", lambda c, a, b: a if c else b),
     "<": ("nn", "c", operator.lt),
     "<=": ("nn", "c", operator.le),
@@ -247,6 +248,7 @@ FORMS: dict[str, tuple[str, int, tuple[int, ...]]] = {
     "/": ("{}/{}", 6, (6, 7)),
     "^": ("{}^{}", 7, (8, 8)),
     "neg": ("-{}", 5, (6,)),
+    "abs": ("|{}|", 8, (0,)),
     "where": ("({1} if {0} else {2})", 8, (0, 0, 0)),
     **{op: (f"{{}} {op} {{}}", 4, (5, 5)) for op in ("<", "<=", ">", ">=", "=")},
     "not": ("not {}", 3, (8,)),

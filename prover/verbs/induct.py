@@ -57,7 +57,7 @@ def induct(
     'proved'
     """
     lemma = RunLemma(
-        network,
+        with_numbers(network, scalar),  # a proof follows the order of the synapses, which a file may not keep
         conditions(given),
         all_hold(conditions(goal)),
         None if steps is None else scalar(steps),

@@ -1,7 +1,7 @@
 """Prove a lemma for all values of its parameters, or find values at which it fails."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prover import budget
@@ -13,7 +13,7 @@ from prover.model.errors import InputError, require
 from prover.model.lemmas import Lemma
 from prover.model.numbers import Number, brief, exact
 from prover.model.symbols import Condition, Symbol, Truth, all_hold, sorted_as, unknowns
-from prover.results import Counterexample, Result, undecided
+from prover.results import Counterexample, Result, all_of, undecided
 from prover.search import smt
 from prover.search.splits import Hints, refute
 from prover.verbs.judge import certified, timed
@@ -178,3 +178,12 @@ def prove(
         )
 
     return timed(name or "lemma", lemma.statement, timeout, work).named(name)
+
+
+def cross_checked(statement: str, proofs: Sequence[Result], cases: Result) -> Result:
+    """A statement that `proofs` amount to, with instances of it that another rule has checked.
+
+    The instances can only weaken the verdict, so their certificates are not kept.
+    """
+    parts = [*proofs, replace(cases, name="cross-check", certificates=())]
+    return all_of(statement, parts, scope="all such values and inputs, in exact arithmetic", at_most="proved")
