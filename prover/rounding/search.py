@@ -3,7 +3,9 @@
 import math
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
@@ -14,13 +16,16 @@ from prover.model.specs import Rows
 from prover.rounding.alone import uncleared
 from prover.rounding.bounds import Bounds
 from prover.rounding.precision import Precision
-from prover.rounding.shadow import Departure, Shadow, exact_spikes, explore, follow
+from prover.rounding.shadow import Departure, Shadow, TooMany, exact_spikes, explore, follow
 
 if TYPE_CHECKING:
     from prover.rounding.witness import Witness
 
 MOST_CHANNELS = 16
 PROBE_STEPS = 128
+FIRST_MOVES = 400  # enough to see whether states merge
+MOST_BITS, SHORT_BITS = 28, 20  # input bits that a sweep takes on: to finish the question, and if it cannot
+MOST_DOUBTS = 100
 
 
 @dataclass
@@ -83,30 +88,18 @@ def all_inputs(circuit: Circuit, p: Precision, steps: int | None, found: Finding
     layers = watched(circuit.network)
     found.doubts = _too_large(circuit, p)
     names = names_in(circuit, layers) if found.doubts else list(uncleared(circuit, layers, p, steps))
-    found.method = "each neuron alone, whichever of its sources fire"
+    found.method = "bounding each neuron alone, whichever of its sources fire"
     if not names:
         return
-    found.method += ", and a search of the reachable states"
-    shadow = None if found.doubts else Shadow(circuit, names, Bounds(p))
+    found.method = "a running error bound on every reachable state"
+    hunt = _Hunt(circuit, names, p, steps, found)
     for rows in _probes(len(circuit.inputs), min(steps or PROBE_STEPS, PROBE_STEPS)):
-        if _suspect(circuit, names, p, shadow, rows, found):
+        if hunt.tried(rows):
             return
-    read = {name for node in circuit.cone(names) for name in node.reads}
-    channels = [(0, 1) if name in read else (0,) for name in circuit.inputs]
-    if (width := channels.count((0, 1))) > MOST_CHANNELS:
-        raise budget.Exhausted(f"{width} input channels are too many to search, past {MOST_CHANNELS}")
-    choices = list(product(*channels))[::-1]
-    if shadow and not found.doubts:
-        try:
-            for found.depth in islice(explore(shadow, choices, math.inf), steps):
-                budget.progress("steps", found.depth, steps or found.depth + 1)
-            return
-        except Departure as departure:
-            if _suspect(circuit, names, p, shadow, departure.rows, found):
-                return
-    from prover.rounding import witness
+    if hunt.shadow is None or not hunt.searched(hunt.shadow):
+        from prover.rounding import witness
 
-    found.witness = witness.on_any_input(circuit, names, p, choices, steps)
+        found.witness = witness.on_any_input(circuit, names, p, hunt.choices, steps)
 
 
 def _probes(width: int, steps: int) -> Iterator[Rows]:
@@ -117,16 +110,65 @@ def _probes(width: int, steps: int) -> Iterator[Rows]:
     yield tuple(tuple(draw.randrange(2) for _ in range(width)) for _ in range(steps))
 
 
-def _suspect(
-    circuit: Circuit, names: list[str], p: Precision, shadow: Shadow | None, rows: Rows, found: Finding
-) -> bool:
-    """Try one input: note where the bound fails on it, and tell whether a real run changes a spike."""
-    spikes = list(exact_spikes(circuit, names, rows))
-    if shadow:
-        if (departure := follow(shadow, rows, spikes)) is None:
-            return False
-        found.doubts.append(departure)
-    from prover.rounding import witness
+class _Hunt:
+    """The search for an input on which one of `names` departs. It adds what it learns to `found`."""
 
-    found.witness = witness.on_input(circuit, names, p, rows, spikes)
-    return found.witness is not None
+    def __init__(self, circuit: Circuit, names: list[str], p: Precision, steps: int | None, found: Finding) -> None:
+        self.circuit, self.names, self.p, self.steps, self.found = circuit, names, p, steps, found
+        self.shadow = None if found.doubts else Shadow(circuit, names, Bounds(p))
+
+    @cached_property
+    def choices(self) -> list[tuple[int, ...]]:
+        """The input rows, over the channels that matter. Those with spikes come first."""
+        read = {name for node in self.circuit.cone(self.names) for name in node.reads}
+        channels = [(1, 0) if name in read else (0,) for name in self.circuit.inputs]
+        if (width := channels.count((1, 0))) > MOST_CHANNELS:
+            raise budget.Exhausted(f"{width} input channels are past the {MOST_CHANNELS} that can be searched")
+        return list(product(*channels))
+
+    def tried(self, rows: Rows) -> bool:
+        """Note where the bound fails on one input, and tell whether a real run changes a spike there."""
+        spikes = list(exact_spikes(self.circuit, self.names, rows))
+        if self.shadow:
+            if (departure := follow(self.shadow, rows, spikes)) is None:
+                return False
+            self.found.doubts.append(departure)
+        from prover.rounding import witness
+
+        self.found.witness = witness.on_input(self.circuit, self.names, self.p, rows, spikes)
+        return self.found.witness is not None
+
+    def searched(self, shadow: Shadow) -> bool:
+        """Whether the question is settled as far as it can be: all is cleared, or there is a witness."""
+        try:
+            self.explored(shadow, FIRST_MOVES)
+        except TooMany as stop:
+            with suppress(TooMany):
+                if not stop.merging and len(self.choices) > 1 and self.swept(shadow):
+                    return True
+            if not self.found.doubts:
+                self.explored(shadow, math.inf)
+        return self.found.witness is not None or not self.found.doubts
+
+    def explored(self, shadow: Shadow, most: float, prefix: Rows = (), steps: int | None = None) -> None:
+        try:
+            for t in islice(explore(shadow, self.choices, most, prefix), steps or self.steps):
+                if not prefix:
+                    self.found.depth = max(self.found.depth, t)
+                    budget.progress("steps", t, self.steps or t + 1)
+        except Departure as departure:
+            self.found.doubts.append(departure)
+            self.tried(departure.rows)
+
+    def swept(self, shadow: Shadow) -> bool:
+        """Where states do not merge: sweep all inputs, or the short ones, and look closely at the close calls."""
+        from prover.rounding.sweep import close_calls
+
+        width = len(self.choices).bit_length() - 1
+        depth = self.steps if self.steps and self.steps * width <= MOST_BITS else SHORT_BITS // width
+        for prefix in close_calls(self.circuit, self.names, self.p, self.choices, depth):
+            self.explored(shadow, math.inf, prefix, depth)
+            if self.found.witness or len(self.found.doubts) > MOST_DOUBTS:
+                return True
+        self.found.depth = max(self.found.depth, depth)
+        return depth == self.steps

@@ -7,7 +7,7 @@ neuron departs while it is fed the exact spikes, there is no first changed spike
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count
+from itertools import count, product
 from typing import Any, Protocol
 
 from prover import budget
@@ -19,6 +19,8 @@ from prover.model.specs import Rows
 from prover.rounding.bounds import Unsure
 
 State = tuple[Any, ...]
+Pair = tuple[State, State]  # the exact state, and the shadow's
+Path = tuple[Any, tuple[Number, ...]] | None  # an input: the path so far, and one more row
 Fired = frozenset[str]
 UNUSED = "unused"
 
@@ -42,8 +44,11 @@ class Departure(Exception):
     rows: Rows = ()
 
 
+@dataclass
 class TooMany(Exception):
-    """A search has made all the moves that it was allowed."""
+    """A search has done all the work that it was allowed. `merging`: most moves led to known states."""
+
+    merging: bool = True
 
 
 def retyped(node: Node, number: Any) -> Node:
@@ -124,43 +129,47 @@ def follow(shadow: Shadow, rows: Rows, spikes: Sequence[Fired]) -> Departure | N
     return None
 
 
-def explore(shadow: Shadow, choices: Sequence[tuple[int, ...]], most: float) -> Iterator[int]:
-    """Try each of `choices` at every step, merging equal states, and raise at a shortest departure.
+def explore(shadow: Shadow, choices: Sequence[tuple[int, ...]], most: float, prefix: Rows = ()) -> Iterator[int]:
+    """After `prefix`, try each of `choices` at every step, merging equal states. Raises at a shortest departure.
 
     Gives each length once it is cleared. Ends only when no new state appears, which clears every length.
     """
     circuit = shadow.circuit
     nodes = circuit.cone(shadow.names)
     kept = state_of(nodes)
-    start = (tuple(map(circuit.initial, kept)), shadow.start)
-    # How each state was first reached: the state before it, and the input.
-    origin: dict[tuple[State, State], Any] = {start: None}
-    frontier, moves = [start], 0
-    for t in count(1):
-        reached = []
-        for here in frontier:
-            state = dict(zip(kept, here[0], strict=True))
-            for row in choices:
-                budget.tick()
-                if (moves := moves + 1) > most:
-                    raise TooMany
-                values = step(nodes, state, dict(zip(circuit.inputs, row, strict=True)))
-                try:
-                    there = (tuple([values[name] for name in kept]), shadow.beside(here[1], row, fired_in(values)))
-                except Departure as departure:
-                    raise replace(departure, rows=_path(origin, (here, row))) from None
-                edge = (here, row)
-                if origin.setdefault(there, edge) is edge:
-                    reached.append(there)
+
+    def move(here: Pair, row: tuple[Number, ...], path: Path) -> Pair:
+        budget.tick()
+        values = step(nodes, dict(zip(kept, here[0], strict=True)), dict(zip(circuit.inputs, row, strict=True)))
+        try:
+            return tuple([values[name] for name in kept]), shadow.beside(here[1], row, fired_in(values))
+        except Departure as departure:
+            raise replace(departure, rows=_unrolled((path, row))) from None
+
+    start: Pair = (tuple(map(circuit.initial, kept)), shadow.start)
+    path: Path = None
+    for t, row in enumerate(prefix, 1):
+        start, path = move(start, row, path), (path, row)
+        yield t
+    seen, frontier, moves = {start}, [(start, path)], 0
+    for t in count(len(prefix) + 1):
+        reached: list[tuple[Pair, Path]] = []
+        for (here, path), row in product(frontier, choices):
+            if (moves := moves + 1) > most:
+                raise TooMany(merging=2 * len(seen) < moves)
+            size, there = len(seen), move(here, row, path)
+            seen.add(there)
+            if len(seen) > size:
+                reached.append((there, (path, row)))
         if not reached:
             return
         frontier = reached
         yield t
 
 
-def _path(origin: dict[tuple[State, State], Any], edge: Any) -> Rows:
+def _unrolled(path: Path) -> Rows:
     rows = []
-    while edge is not None:
-        rows.append(edge[1])
-        edge = origin[edge[0]]
+    while path is not None:
+        path, row = path
+        rows.append(row)
     return tuple(reversed(rows))
