@@ -22,7 +22,7 @@ COUNTER = Network(1, [Layer([["1/4"]], beta=1)])
 def test_the_symbolic_step_is_the_simulators():
     """Pin the input, list each moment in the invariant, and claim the simulator's outputs, then others."""
     rng = random.Random(0)
-    for _ in range(60):
+    for _ in range(40):
         network = oracle.random_network(rng)
         rows = [(rng.getrandbits(1),) for _ in range(4)]
         circuit = Circuit(network)

@@ -103,7 +103,13 @@ def test_proved(goal, given):
 
 @pytest.mark.parametrize(
     ("goal", "given"),
-    [(a >= 1, [a > 0]), (a * a >= a, []), (1 / a <= 1 / b, [a > b, ~equal(a, 0), ~equal(b, 0)]), (k > 1, [2 * k > 1])],
+    [
+        (a >= 1, [a > 0]),
+        (a * a >= a, []),
+        (abs(a) > a, [a >= -1]),
+        (1 / a <= 1 / b, [a > b, ~equal(a, 0), ~equal(b, 0)]),
+        (k > 1, [2 * k > 1]),
+    ],
     ids=str,
 )
 def test_refuted_at_a_point_that_replays(goal, given):
@@ -134,9 +140,10 @@ def test_every_divisor_is_an_obligation(goal, given):
 
 
 def test_hints_reach_what_the_search_does_not():
-    p, q = a**3 - b * c * d + a, a * b - c**2 + 1
-    assert not prove(p**2 + q**2 >= 0, timeout=1)
-    assert prove(p**2 + q**2 >= 0, squares=[p, q])
+    p, q = a * b - c * d + a, a * c - b * d + b
+    assert prove(c * p**2 + d * q**2 >= 0, [c >= 0, d >= 0], products=[[c >= 0, p], [d >= 0, q]])
+    assert prove(equal(p, 0), p**4 <= 0, products=[[p > 0] * 4, [p < 0] * 4])
+    assert prove((p * q) ** 2 - 2 * p * q >= -1, squares=[p * q - 1])
     factors = [a + b, b + c, c + d, a + d, a + c]
     given = [f > 0 for f in factors]
     assert prove(factors[0] * factors[1] * factors[2] * factors[3] * factors[4] > 0, given, products=[given])

@@ -84,8 +84,9 @@ def shown(p: Polynomial) -> str:
     terms = []
     for m, c in sorted(p, key=lambda term: -len(term[0]))[:8]:
         powers = [name + f"^{m.count(name)}" * (m.count(name) > 1) for name in dict.fromkeys(m)]
-        terms.append(("- " if c < 0 else "+ ") + "*".join([brief(abs(c))] * (abs(c) != 1 or not m) + powers))
-    return " ".join(terms).removeprefix("+ ") + " ..." * (len(p) > 8) or "0"
+        terms.append(("- " if c < 0 else "+ ") + "*".join([brief(max(c, -c))] * (abs(c) != 1 or not m) + powers))
+    text = " ".join(terms) + " ..." * (len(p) > 8)
+    return "-" * (text[0] == "-") + text[2:] if p else "0"
 
 
 class Fact(NamedTuple):

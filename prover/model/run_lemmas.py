@@ -104,7 +104,7 @@ class RunLemma:
             require(not self.moves(name), f"{name} changes from step to step, so it cannot be a parameter")
 
     @cached_property
-    def constants(self) -> list[Value]:
+    def constants(self) -> list[Any]:
         """The network's numbers, the horizon and the ghosts' starts."""
         found = [ghost.start for ghost in self.ghosts] + ([] if self.steps is None else [self.steps])
         for k, layer in enumerate(self.network.layers):

@@ -22,11 +22,8 @@ def candidates(facts: Sequence[Fact], squares: Sequence[Polynomial], size: int, 
     names = sorted({name for fact in facts for m, _ in fact.p for name in m})
     degrees = {fact: poly.degree(fact.p) for fact in facts}
     yield Term(1, ())
-    # A monomial of any degree gets its sign from bounds on its variables.
-    bounds = {f.p[-1][0][0]: f for f in inequalities[::-1] if _is_lower_bound(f)} if size > 1 else {}
-    for m in dict.fromkeys(m for fact in facts for m, _ in fact.p if len(m) > size):
-        if all(name in bounds for name in m):
-            yield Term(1, tuple(bounds[name] for name in m))
+    if size > 1:
+        yield from _bounded_monomials(facts)
     for k in range(1, size + 1):
         for group in combinations_with_replacement(inequalities, k):
             if k == 1 or sum(map(degrees.__getitem__, group)) <= degree:
@@ -39,9 +36,21 @@ def candidates(facts: Sequence[Fact], squares: Sequence[Polynomial], size: int, 
                 yield from (Term(1, (fact,), ((m, 1),)) for m in combinations_with_replacement(names, k - 1))
 
 
-def _is_lower_bound(fact: Fact) -> bool:
-    terms = [(m, c) for m, c in fact.p if m]
-    return len(terms) == 1 and len(terms[0][0]) == 1 and terms[0][1] > 0
+def _bounded_monomials(facts: Sequence[Fact]) -> Iterator[Term]:
+    """A monomial of any degree is bounded below by the product of its variables' lower bounds."""
+    bounds = {}
+    for fact in facts[::-1]:
+        terms = [(m, c) for m, c in fact.p if m]
+        if fact.relation != "=" and len(terms) == 1 and len(terms[0][0]) == 1 and terms[0][1] > 0:
+            bounds[terms[0][0][0]] = fact
+    todo = [m for fact in facts for m, _ in fact.p]
+    seen: set[Monomial] = set()
+    while todo and len(seen) < MOST_TERMS // 10:
+        m = todo.pop()
+        if len(m) > 2 and m not in seen and all(name in bounds for name in m):
+            seen.add(m)
+            yield (term := Term(1, tuple(bounds[name] for name in m)))
+            todo += [lower for lower, _ in term.value]
 
 
 def likely_squares(facts: Sequence[Fact], pairs: bool) -> list[Polynomial]:
@@ -91,7 +100,7 @@ def combine(terms: Sequence[Term]) -> list[Term] | None:
     if weights is None:
         return None
     return [
-        Term(abs(w), term.facts, term.factor if w > 0 else poly.scale(-1, term.factor))
+        Term(max(w, -w), term.facts, term.factor if w > 0 else poly.scale(-1, term.factor))
         for term in used
         if (w := weights[names[term]])
     ]

@@ -31,6 +31,8 @@ def solve(
         + "".join([f"(assert {line})" for line in assertions])
     )
     if solver.check() != z3.sat:
+        if "keyboard" in solver.reason_unknown():
+            raise KeyboardInterrupt  # Z3 catches Ctrl-C itself
         budget.tick()
         return None
     model, values = solver.model(), dict.fromkeys(sorts, lowest(Fraction(0)))

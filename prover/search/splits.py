@@ -129,7 +129,8 @@ class _Search:
 
     def _branch(self, case: _Case, on: Either | Polynomial) -> Found:
         cases = on.cases if isinstance(on, Either) else [(side,) for side in poly.sides(on, self.integers)]
-        trees, needs = [], frozenset([on] if isinstance(on, Either) else [])
+        trees = []
+        needs: frozenset[Fact | Either] = frozenset([on] if isinstance(on, Either) else [])
         for formula in cases:
             tree, used = self.close(self.extend(case, formula))
             if used <= case.known:
@@ -224,4 +225,4 @@ def _absurd(fact: Fact) -> list[Term]:
     """The contradiction in a false fact about a constant."""
     c = fact.p[0][1] if fact.p else 0
     first = Term(1, (fact,), poly.constant(-1) if c > 0 else ONE)
-    return [first, Term(abs(c), ())] if c else [first]
+    return [first, Term(max(c, -c), ())] if c else [first]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -102,9 +103,9 @@ def _refuted(lemma: RunLemma, seconds: float) -> Result | None:
             rows = tuple(tuple(found[name] for name in row) for row in names)
             try:
                 step = induction.replay(lemma, point, rows)
-            except Rejected:
+            except (Rejected, InputError):
                 continue
-            network, rows = with_numbers(lemma.network, lambda x, at=point: substitute(x, at)), rows[:step]
+            network, rows = with_numbers(lemma.network, partial(substitute, values=point)), rows[:step]
             example = Counterexample(rows, step, got=exact_outputs(network, rows), network=network, values=point)
             return Result("refuted", lemma.statement, lemma.scope, ("kernel",), counterexample=example)
         if time.monotonic() > deadline:

@@ -112,7 +112,7 @@ def printed(w: Number = Fraction(1, 2), theta: Number = 1, T: int = 64) -> Resul
 
 def twin() -> Result:
     """Reset by subtraction keeps what is left over, so the spikes drift. The paper does not claim this."""
-    return periodic(*reals("w theta"), reset="subtract")
+    return periodic(reals("w"), reals("theta"), reset="subtract")
 
 
 def errata() -> list[Erratum]:
