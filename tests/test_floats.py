@@ -239,6 +239,18 @@ def test_a_tie_is_cleared_only_if_the_arithmetic_is_exact():
     assert found.input[-1] == (1, 1, 1) and found.values["order"] in list(ORDERS)[1:]
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_wide_neuron_is_cleared_only_if_one_sign_is_light(sign):
+    """bfloat16 counts up to 256 exactly."""
+    wide = Network(603, [Layer([[sign] * 600 + [-sign] * 3])])
+    assert floats(wide, dtype="bfloat16")
+    rng = random.Random(0)
+    for on in (2, 3, 4, 5, 300, 600):
+        assert not changes_a_spike(wide, [[1] * on + [0] * (600 - on) + [1] * 3], "bfloat16", rng)
+    both = Network(601, [Layer([[sign] * 300 + [-sign] * 300 + [1]])])
+    assert floats(both, dtype="bfloat16").verdict == "refuted"
+
+
 def test_delayed_and_direct_terms_may_mix():
     network = Network(1, [Layer([[1]], sources=[Source(-1, 1, [[2048]]), Source(-1, 1, [[-2048]])])])
     assert floats(network, steps=1, dtype="float16")
@@ -296,12 +308,12 @@ def test_robust_clock_against_plain_numpy():
         assert late[dtype] == wanted and len(wanted) == count
 
 
-@pytest.mark.parametrize("name", ["lion", "planet", "scf"])
-@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
-def test_compiled_networks_are_cleared_for_every_length(shared, name, dtype):
+@pytest.mark.parametrize("name", ["lion", "kirkman", "scf"])
+def test_compiled_networks_are_cleared_for_every_length(shared, name):
     network = prover.compile(prover.load(shared / "data" / "fsm" / f"{name}.kiss2"))
-    assert "every length" in floats(network, dtype=dtype).scope
-    assert floats(network, dtype=dtype)
+    for dtype in DTYPES:
+        result = floats(network, dtype=dtype)
+        assert result.verdict == "proved" and "every length" in result.scope
 
 
 @pytest.mark.filterwarnings("ignore")

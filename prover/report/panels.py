@@ -155,7 +155,7 @@ def potential(activity: Activity, neuron: Neuron, label: str, legend: bool) -> P
         if legend:
             _legend(axes)
 
-    return Panel(1.3 if legend else 0.8, draw)
+    return Panel(1.1 if legend else 0.8, draw)
 
 
 def curves(points: Curves) -> Panel:

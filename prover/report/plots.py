@@ -32,6 +32,7 @@ STYLE: Any = {
     "font.size": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "svg.fonttype": "none",
     "svg.hashsalt": "prover",
 }
 
@@ -126,7 +127,7 @@ def _run(found: Counterexample, named: Mapping[str, Any], original: Any = None) 
     if activity and spiking:
         chosen = _telling(activity, spiking, named, wrong)
         for number, (k, i) in enumerate(chosen):
-            label = f"y{i}" if k == len(activity.outputs) - 1 else f"layer {spiking.index(k)}\nn{i}"
+            label = f"v of y{i}" if k == len(activity.outputs) - 1 else f"v of n{i},\nlayer {spiking.index(k)}"
             stack.append(panels.potential(activity, (k, i), label, legend=number == 0))
     return stack
 
@@ -143,11 +144,11 @@ def _telling(activity: Activity, spiking: list[int], named: Mapping[str, Any], w
 
 
 def _stack(figure: Figure, title: str, stack: Sequence[Panel], steps: int, mark: tuple[int, str] | None) -> None:
-    width = 9.5 if steps > panels.SPARSE else 7.5
+    width = 9.5 if steps > panels.SPARSE else 5.4 if 0 < steps <= 6 else 7
     lines = [
         line
         for part in title.splitlines()
-        for line in textwrap.wrap(part, int(12 * width), max_lines=4, placeholder=" ...")
+        for line in textwrap.wrap(part, int(11.5 * width), max_lines=4, placeholder=" ...")
     ]
     figure.set_size_inches(width, 0.7 + 0.18 * len(lines) + sum(panel.height + 0.12 for panel in stack))
     if lines:
@@ -159,7 +160,7 @@ def _stack(figure: Figure, title: str, stack: Sequence[Panel], steps: int, mark:
     for panel, axes in zip(stack, column, strict=True):
         panel.draw(axes)
         if mark:
-            half = max(0.3, steps / 300)
+            half = max(min(0.3, steps / 20), steps / 300)
             axes.axvspan(mark[0] - half, mark[0] + half, color="#f0c419", alpha=0.35, lw=0, zorder=0.5)
     if steps:
         column[-1].set(xlabel="step", xlim=(0.5 - steps / 200, steps + 0.5 + steps / 200))

@@ -12,6 +12,7 @@ from prover import budget
 from prover.model.circuit import Circuit
 from prover.model.dynamics import respond
 from prover.model.network import PARAMETERS, Layer, Network
+from prover.model.rule import LATE
 from prover.rounding.bounds import Bounds, Unsure
 from prover.rounding.grid import Exactly, Grid
 from prover.rounding.precision import Precision
@@ -43,7 +44,9 @@ def uncleared(circuit: Circuit, layers: list[int], p: Precision, steps: int | No
                     weights.remove(own)
                 lone = Layer([weights or [0]], [[own]], fires=layer.fires, reset=layer.reset, **settings)
                 alone = Circuit(Network(len(weights) or 1, [lone]))
-                cleared[kind] = _silent(lone, p) or _exact(alone, p, steps) or _bounded(alone, p, steps)
+                cleared[kind] = (
+                    _silent(lone, p) or _lopsided(lone, p) or _exact(alone, p, steps) or _bounded(alone, p, steps)
+                )
             if not cleared[kind]:
                 yield circuit.name(k, i)
 
@@ -52,6 +55,25 @@ def _silent(n: Layer, p: Precision) -> bool:
     """Whether no term is ever positive. Rounding keeps signs, so a positive threshold is never reached."""
     terms = [n.b, n.b_v, n.u0, *n.W.rows[0].values()]
     return bool(n.fires) and max(terms) <= 0 <= min(n.alpha, n.beta) and n.theta * 2**p.depth >= 1
+
+
+def _lopsided(n: Layer, p: Precision) -> bool:
+    """Whether a neuron without memory sums exactly until the terms of one sign outweigh all the others.
+
+    A rounded sum is monotone in each term, so further terms of that sign cannot change the spike.
+    """
+    if n.alpha or n.beta or not n.fires or n.reset in LATE:
+        return False
+    terms = [n.b, n.b_v, *n.W.rows[0].values(), *(n.R.rows[0].values() if n.R else ())]
+    arithmetic = Exactly(p)
+    try:
+        arithmetic.number(n.theta)
+        total = sum(map(arithmetic.number, terms), Grid())
+        arithmetic.stored(Grid(0, min(total.hi, -total.lo) + abs(n.theta) + max(map(abs, terms)), total.grain))
+    except Unsure:
+        return False
+    # Nothing overflows: k terms err by at most k unit roundoffs of their total size (Jeannerod and Rump).
+    return bool((total.hi - total.lo + abs(n.theta)) * (2 + len(terms) // 2**p.bits) * p.one <= p.largest)
 
 
 def _exact(circuit: Circuit, p: Precision, steps: int | None) -> bool:

@@ -59,7 +59,11 @@ class Exactly:
     def stored(self, v: Grid | Number) -> Grid:
         v, p = grid(v), self.format
         size = max(v.hi, -v.lo)
-        if size and not p.holds(math.ceil(size * p.one), int(Fraction(2) ** int(v.grain) * p.one)):
+        if (
+            size
+            and v.grain < math.inf
+            and not p.holds(math.ceil(size * p.one), int(Fraction(2) ** int(v.grain) * p.one))
+        ):
             raise Unsure("may be rounded")
         return v
 
