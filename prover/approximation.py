@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
+from itertools import chain
 from operator import add, mul, neg, sub, truediv
 from typing import Any, TypeAlias
 
@@ -39,10 +40,11 @@ MAX_INPUTS = 1_000
 MAX_CELLS = 100_000
 MAX_DENSE = 5_000_000
 # What the kernel checks in about a minute. Each cell is a case of the proof, and each case reads the whole network.
-MAX_PROVED_CELLS_TIMES_NEURONS = 500_000_000
+MAX_PROVED_CELLS_TIMES_NEURONS = 300_000_000
 MAX_PROVED_DENSE = 1_000_000
 SAMPLED_NEURON_STEPS = 20_000
 DIGITS = 60
+OPERATORS: dict[str, Any] = {"+": add, "-": sub, "*": mul, "/": truediv, "**": pow, "neg": neg}
 
 
 def target(f: Any, K: Any = (-1, 1), n: int | None = None) -> Target:
@@ -147,7 +149,7 @@ def _refuted(question: Question, loose: Loose) -> Result:
     for rows in loose.suspects:
         if (result := replayed(question, rows)).counterexample is not None:
             found = result.counterexample
-            pairs = zip(sum(found.expected, ()), sum(found.got, ()), strict=True)
+            pairs = zip(chain(*found.expected), chain(*found.got), strict=True)
             error = sum(abs(y - z) for y, z in pairs)
             return replace(result, counterexample=replace(found, values={"summed error": error}))
     reached = "has no bound" if loose.bound is None else f"is only known to be at most {_about(loose.bound, 4)}"
@@ -172,7 +174,7 @@ def _error(F: Target, rows: Rows, got: list[tuple[Number, ...]]) -> Number:
     from mpmath import mp
 
     budget.tick()
-    plain = {"+": add, "-": sub, "*": mul, "/": truediv, "**": pow, "neg": neg, "abs": abs, "min": min, "max": max}
+    plain = OPERATORS | {"abs": abs, "min": min, "max": max}
 
     def leaf(a: Number | str) -> Any:
         return values[a] if isinstance(a, str) else mp.mpf(a.numerator) / a.denominator

@@ -28,14 +28,13 @@ from theorems.spiking.continuous_causal import RUNNING_SUM, network, shallow
 POLYNOMIAL = "x*y/2 + x"
 both_networks = pytest.mark.parametrize("construct", [network, shallow])
 rationals = st.fractions(-8, 8, max_denominator=12)
+functions = st.sampled_from(["-", "abs", "exp", "log", "sqrt", "sin", "cos", "tanh", "atan"])
 formulas = st.recursive(
     st.sampled_from(["x0", "y0", "2", "3/7", "-1", "pi"]),
     lambda e: (
         st.builds("({}) {} ({})".format, e, st.sampled_from("+-*/"), e)
         | st.builds("({})**{}".format, e, st.sampled_from(["0", "2", "3", "-1", "(3/2)"]))
-        | st.builds(
-            "{}({})".format, st.sampled_from(["-", "abs", "exp", "log", "sqrt", "sin", "cos", "tanh", "atan"]), e
-        )
+        | st.builds("{}({})".format, functions, e)
         | st.builds("{}({}, {})".format, st.sampled_from(["min", "max"]), e, e)
     ),
     max_leaves=5,

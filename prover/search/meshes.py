@@ -10,7 +10,7 @@ from decimal import Context
 from fractions import Fraction
 from itertools import cycle, islice, pairwise, product
 from math import ceil
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from prover import budget
 from prover.model.error_bound import Course, Target, ends, joined, middle
@@ -20,6 +20,7 @@ from prover.model.numbers import Number, exact, lowest
 
 Index: TypeAlias = tuple[int, ...]
 Point: TypeAlias = tuple[Number, ...]
+Key = TypeVar("Key")
 
 PILOT_CELLS = 200  # in all steps of a mesh that only measures how the error falls
 CHEAP_CELLS = 2_000
@@ -124,7 +125,7 @@ def _fitted(values: set[Number], most: int) -> Axis:
     return around(sorted(values)) if len(values) <= most else evenly(min(values), max(values), most)
 
 
-def _merge(courses: dict[Point, Course], key: Point, course: Course) -> None:
+def _merge(courses: dict[Key, Course], key: Key, course: Course) -> None:
     courses[key] = joined(courses[key], course) if key in courses else course
 
 
@@ -171,7 +172,8 @@ def refine(F: Target, T: int, eps: Number, refusal: Callable[[list[Shape]], str]
             raise mesh
     # An output may deserve fewer cells than an input, or more: a running sum has up to T-1 times as many values.
     ratio: Number = 1
-    for other in (Fraction(1, 2), *sorted({2, T - 1})) if T > 2 and F.names & set(F.outputs) else ():
+    others: list[Number] = [Fraction(1, 2), *sorted({2, T - 1})]
+    for other in others if T > 2 and F.names & set(F.outputs) else ():
         trial = attempt(k, other) if other**F.m * size(k) <= CHEAP_CELLS else None
         if isinstance(trial, Mesh) and total(trial) < total(mesh):
             mesh, ratio = trial, other

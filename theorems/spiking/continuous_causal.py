@@ -104,7 +104,8 @@ def shallow(mesh: Mesh, reset: str = "zero") -> Network:
     fire only if no neuron did. So one neuron fires at each step, and the readout holds its value.
     """
     n, T = len(mesh.x), len(mesh.tables)
-    U, b, R = [], [], []
+    U, R = [], []
+    b: list[Number] = []
     leading: dict[Index, dict[int, int]] = {}  # for each cell of y, the neurons whose value lies in it
     started = dict.fromkeys(range(sum(mesh.cells[:-1])), -1)
     for t, table in enumerate(tracked("tables", mesh.tables), 1):

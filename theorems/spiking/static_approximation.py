@@ -7,6 +7,7 @@ of f at the centre of each cell. The cells are half-open, so every x lies in exa
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
@@ -85,11 +86,13 @@ def one_region(phi: BNN, F: Target) -> Result:
     """Definition D.3. The number of regions that fire is whole, so within 1/2 of 1 it is 1."""
     count = network(replace(phi, V=matrix([[1] * len(phi.U)])))
     statement = f"Exactly one of the {len(phi.U)} region neurons fires."
-    return all_of(statement, [certify(count, target(1, F.K), 1, "1/2")], scope=F.domain, at_most="proved")
+    return all_of(
+        statement, [certify(count, target(1, F.K), 1, "1/2")], scope=f"all real inputs in {F.domain}", at_most="proved"
+    )
 
 
-EPS = "1/8"
-EXAMPLES = [("x**2", "1/50"), ("x0*x1, max(x0, x1)", "1/2"), ("sin(3*x) + exp(x)", "1/10")]
+EPS = Fraction(1, 8)
+EXAMPLES = [("x**2", Fraction(1, 50)), ("x0*x1, max(x0, x1)", Fraction(1, 2)), ("sin(3*x) + exp(x)", Fraction(1, 10))]
 
 
 def build(eps: Number | None = None, f: Any = None, K: Any = None, n: int | None = None) -> Network:
@@ -101,7 +104,10 @@ def check(eps: Number | None = None, f: Any = None, K: Any = None, n: int | None
         F, bound = static(f, K, n), EPS if eps is None else eps
         return certify(network(approximant(F, bound)), F, 1, bound, seed=seed)
     plane = static("x0*x1", None)
-    parts = [*(check(bound, g, seed=seed) for g, bound in EXAMPLES), one_region(approximant(plane, "1/2"), plane)]
+    parts = [
+        *(check(bound, g, seed=seed) for g, bound in EXAMPLES),
+        one_region(approximant(plane, Fraction(1, 4)), plane),
+    ]
     return all_of(claim.statement, parts, scope=f"{len(EXAMPLES)} functions, each on all real inputs of its box")
 
 
