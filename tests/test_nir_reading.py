@@ -12,6 +12,7 @@ from oracle import simulate
 
 import prover
 from prover import InputError, Layer, Network
+from prover.formats import graphs
 from prover.formats.loading import load_network
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -142,10 +143,14 @@ def euler(node, x, state):
     return 1.0 * (v > node.v_threshold)
 
 
-def test_random_graphs_against_a_node_by_node_interpreter(read):
+@pytest.mark.parametrize("costly", [False, True])
+def test_random_graphs_against_a_node_by_node_interpreter(read, monkeypatch, costly):
     """Skips, cycles and delays. With late_bias every late edge simply starts at zero."""
-    rng, cycles = random.Random(0), 0
-    for _ in range(150):
+    if costly:  # then maps in a row are kept as layers
+        monkeypatch.setattr(graphs, "WIDE", 1)
+        monkeypatch.setattr(graphs, "COSTLY", 1)
+    rng, cycles = random.Random(costly), 0
+    for _ in range(100):
         nodes = [random_node(rng, 2) for _ in range(rng.randint(1, 5))]
         edges = [(i - 1, i) for i in range(len(nodes))]
         edges += sorted({(rng.randrange(-1, len(nodes)), rng.randrange(len(nodes))) for _ in range(2)} - {*edges})
@@ -164,7 +169,7 @@ def test_random_graphs_against_a_node_by_node_interpreter(read):
                 values[k] = euler(node, sum(values[i] for i, j in edges if j == k), states[k])
             expected.append(tuple(values[len(nodes) - 1]))
         assert simulate(network, x) == tuple(expected), text
-    assert cycles > 30
+    assert cycles > 20
 
 
 @pytest.mark.parametrize(("late_bias", "spikes"), [(False, "111"), (True, "011")])
@@ -172,6 +177,14 @@ def test_the_bias_on_a_cycle_in_a_nested_graph(read, late_bias, spikes):
     inner = graph(1, {"lif": lif(), "back": nir.Affine(a([0]), a(2))}, "in>lif>back>lif>out")
     network = read(chain(1, chain(1, inner)), late_bias=late_bias)
     assert train(simulate(network, column(0, 0, 0))) == spikes
+
+
+def test_two_large_maps_on_a_cycle_stay_apart_and_keep_their_bias(read):
+    n = 50
+    maps = {"a": nir.Affine(np.ones((n, n)), np.ones(n)), "b": nir.Linear(np.ones((n, n)))}
+    network = read(graph(n, {"lif": lif(n), **maps}, "in>lif>out lif>a>b>lif"))
+    assert [layer.fires for layer in network.layers[:2]] == [">", None]
+    assert simulate(network, [[0] * n]) == ((1,) * n,)
 
 
 def test_the_reading_is_part_of_a_verdicts_scope(read):

@@ -1,12 +1,14 @@
 """From a graph of linear maps, delays and neurons, as NIR and PyTorch have it, to a network of layers.
 
-Each group of neurons becomes a layer. Whatever lies between two of them is multiplied out, exactly.
+Each group of neurons becomes a layer. Whatever lies between two of them is multiplied out, exactly; only
+where that is costly does a map become a layer too, which never fires.
 """
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeAlias
 
@@ -18,6 +20,8 @@ from prover.model.numbers import Number, lowest
 
 # A convolution of a few numbers can stand for more synapses than memory holds.
 MAX_SYNAPSES = 20_000_000
+# Two maps in a row stay apart if the first has rows this wide and their product takes this many steps.
+WIDE, COSTLY = 16, 100_000
 
 
 @dataclass(frozen=True)
@@ -70,20 +74,21 @@ class Graph:
             self.feeds[b].append(a)
         require(not self.feeds[start], "an edge leads into the input")
         self.parts: dict[str, Part] = {}
-        arriving = {}
+        arriving, values = {}, 0
         for name in self.order:
             shapes = (self.parts[a].shape for a in self.feeds[name] if (a, name) not in self.late)
             arriving[name] = next(shapes, ())
             with at(name):
                 self.parts[name] = nodes[name](arriving[name])
                 within_limit(self.width(name), MAX_NEURONS, "neurons")
+            within_limit(values := values + self.width(name), MAX_SYNAPSES, "synapses")
         for a, b in edges:
             sent, taken = self.width(a), math.prod(arriving[b])
             require(sent == taken, f"node {b[:60]!r} takes {taken:,} values, but {a[:60]!r} sends {sent:,}")
         self.layers = [name for name in self.order if isinstance(self.parts[name], Neurons)]
         within_limit(sum(map(self.width, self.layers)), MAX_NEURONS, "neurons")
         self.linear = self._linear_order()
-        self._check_size()
+        self.kept = self._plan()
 
     def width(self, name: str) -> int:
         return math.prod(self.parts[name].shape)
@@ -96,18 +101,25 @@ class Graph:
         except CycleError as error:
             raise InputError(f"the cycle through {error.args[1][0][:60]!r} has no neuron on it") from None
 
-    def _check_size(self) -> None:
-        """Bound the products that `network` will form, from the most weights that a row can hold."""
-        fans, total = dict.fromkeys([self.start, *self.layers], 1), 0
+    def _plan(self) -> set[str]:
+        """Bound the products that `network` will form, and find the nodes that are cheaper kept as layers."""
+        # The most weights that one value of a node can depend on.
+        fans, total, kept = dict.fromkeys([self.start, *self.layers], 1), 0, set()
         for name in self.linear + self.layers:
-            part, fan = self.parts[name], sum(fans[a] for a in self.feeds[name])
+            part, n = self.parts[name], self.width(name)
             if isinstance(part, Map):
-                total += max(part.entries, self.width(name)) * fan
-                fan *= max(part.fan, 1)
+                work, spread = max(part.entries, n), max(part.fan, 1)
+                wide = {a for a in self.feeds[name] if fans[a] > WIDE and fans[a] * work > COSTLY}
+                kept |= wide
+                fans |= dict.fromkeys(wide, 1)
             else:
-                total += self.width(name) * (len(self.feeds[name]) + len(set(getattr(part, "delays", ()))))
-            fans.setdefault(name, fan)
+                spread = len(set(part.delays)) or 1 if isinstance(part, Wire) else 1
+                work = n * spread
+            fan = sum(fans[a] for a in self.feeds[name])
+            total += work * (fan if isinstance(part, Map) else len(self.feeds[name]))
             within_limit(total, MAX_SYNAPSES, "synapses")
+            fans.setdefault(name, fan * spread)
+        return kept
 
     def network(self, *, late_bias: bool = False) -> Network:
         """With `late_bias`, a bias that comes over a late edge is missing at step 1."""
@@ -121,14 +133,22 @@ class Graph:
                     _add(total, (origin, delay + waits), rows, self.width(a))
             return total
 
+        held: dict[str, Signal] = {}
         for name in self.linear:
             signals[name] = _through(self.parts[name], received(name))
-        stages = {}
-        for name in self.layers:
+            if name in self.kept:
+                held[name], signals[name] = signals[name], {(name, 0): None}
+                # The bias goes round the layer, so that over a late edge it still counts from step 1.
+                if bias := held[name].pop((ONE, 0), None):
+                    signals[name][ONE, 0] = bias
+        stages: dict[str, tuple[Signal, dict[str, Any]]] = {}
+        for name in self.order:
             if isinstance(part := self.parts[name], Neurons):
                 with at(name):
                     stages[name] = received(name), part.settings()
-        if not self.layers or signals[self.end] != {(self.layers[-1], 0): None}:
+            elif name in held:
+                stages[name] = held[name], {"fires": None}
+        if not stages or signals[self.end] != {(next(reversed(stages)), 0): None}:
             stages[self.end] = signals[self.end], {"fires": None}
         # A bias that starts after step 1 is a delayed synapse from a neuron that always outputs 1.
         constant = any(origin is ONE and delay for signal, _ in stages.values() for origin, delay in signal)
@@ -169,7 +189,7 @@ def _product(left: Sequence[Row], right: Sequence[Row] | None) -> Sequence[Row]:
             for j, entry in right[k].items():
                 term = w if type(entry) is int and entry == 1 else lowest(w * entry)
                 if j in total:
-                    term = lowest(term + total.pop(j))
+                    term = lowest(Fraction(term + total.pop(j)))
                     if not term:
                         continue
                 total[j] = term

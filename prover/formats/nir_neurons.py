@@ -50,7 +50,7 @@ def _gain(q: Fraction) -> Number:
 
 
 def _decay(name: str, tau: Number, dt: Fraction) -> Number:
-    require(tau > 0, f"{name} is {float(tau):g}, and a time constant must be positive")
+    require(tau > 2**-126, f"{name} is {float(tau):g}, and a time constant must be positive in float32")
     if (q := 1 - dt / tau) < -DECAY_ERROR:
         raise InputError(
             f"{name} = {float(tau):g} is less than dt = {float(dt):g}, so the decay would be {float(q):g}. "
@@ -118,4 +118,5 @@ def _listed(name: str, text: Any, n: int) -> list[Number]:
 
 def _sharpened(derived: Number, exact: Number) -> Number:
     """Metadata may supply the digits that a float drops. It never overrules the fields that others read."""
-    return exact if abs(exact - derived) <= 4 * GAIN_ERROR * max(abs(exact), 1) else derived
+    close = abs(Fraction(exact - derived)) <= 4 * GAIN_ERROR * max(abs(Fraction(exact)), 1)
+    return exact if close else derived

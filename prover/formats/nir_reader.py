@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ def _end(graph: Node, kind: str, prefix: str) -> str:
     names = [name for name, node in nodes.items() if _kind(node) == kind] if isinstance(nodes, dict) else []
     where = f"the subgraph {prefix[:-1]!r}" if prefix else "the graph"
     require(len(names) == 1, f"{where} has {len(names)} {kind} nodes, and must have one")
-    return prefix + names[0]
+    return f"{prefix}{names[0]}"
 
 
 def _flatten(graph: Node, prefix: str, nodes: dict[str, Node], edges: list[Edge]) -> None:
@@ -91,7 +91,7 @@ class _Reader:
 
     def _part(self, kind: str, node: Node, shape: Shape) -> Part:
         if kind == "Input" and not shape:
-            count = np.size(node["shape"])
+            count = maps.numbers("shape", node["shape"]).size
             require(count <= 32, "its shape has too many dimensions")
             return Wire(maps.whole("shape", node["shape"], count, 1) if count else (1,))
         if kind in ("Input", "Output"):
@@ -110,10 +110,11 @@ class _Reader:
             keys3 = ("kernel_size", "stride", "padding")
             return maps.pooling(shape, *(node[key] for key in keys3), mean=kind == "AvgPool2d")
         if kind == "Delay":
-            delays = maps.exactly(maps.spread("delay", maps.numbers("delay", node["delay"]), shape))
-            steps = {delay: self._steps(delay) for delay in set(delays)}
-            within_limit(max(steps.values()) * len(delays), MAX_NEURONS, "delayed values")
-            return Wire(shape, [steps[delay] for delay in delays])
+            delays = maps.numbers("delay", node["delay"])
+            steps = np.reshape(list(map(cache(self._steps), maps.exactly(delays))), delays.shape)
+            each = maps.spread("delay", steps, shape)
+            within_limit(int(each.max()) * len(each), MAX_NEURONS, "delayed values")
+            return Wire(shape, each.tolist())
         if kind in nir_neurons.FIELDS:
             return self._neurons(kind, node, shape)
         raise InputError(f"its type {kind[:40]!r} is not supported")
@@ -134,7 +135,7 @@ class _Reader:
         within_limit(steps := round(q), MAX_STEPS, "steps of delay")
         require(
             q >= 0 and abs(q - steps) <= q * nir_neurons.GAIN_ERROR,
-            f"a delay of {float(delay):g} is {float(q):g} steps, and must be a whole number of them from 0",
+            f"a delay of {float(delay):g} is {decimal(round(q, 6))} steps, and must be a whole number of them from 0",
         )
         return steps
 
@@ -178,7 +179,7 @@ def network(
     found = reread(found, reset=reset, fires=fires, how=how)
     if graph.late and not late_bias:
         offer_late_bias(found, partial(_with_late_bias, root, dt))
-    if not recorded:
+    if found.reading and not recorded:
         late = ", ".join(f"{a} -> {b}" for a, b in sorted(graph.late)[:4]) + ", ..." * (len(graph.late) > 4)
         notes = [
             f"read with {found.reading}; potentials start at 0" + _numbers_used(found),
