@@ -118,5 +118,5 @@ def _listed(name: str, text: Any, n: int) -> list[Number]:
 
 def _sharpened(derived: Number, exact: Number) -> Number:
     """Metadata may supply the digits that a float drops. It never overrules the fields that others read."""
-    close = abs(Fraction(exact - derived)) <= 4 * GAIN_ERROR * max(abs(Fraction(exact)), 1)
+    close = abs(Fraction(exact - derived)) <= 4 * GAIN_ERROR * (abs(Fraction(exact)) + 1)
     return exact if close else derived
