@@ -150,7 +150,7 @@ def _refuted(question: Question, loose: Loose) -> Result:
         if (result := replayed(question, rows)).counterexample is not None:
             found = result.counterexample
             pairs = zip(chain(*found.expected), chain(*found.got), strict=True)
-            error = sum(abs(y - z) for y, z in pairs)
+            error = sum(max(y - z, z - y) for y, z in pairs)
             return replace(result, counterexample=replace(found, values={"summed error": error}))
     reached = "has no bound" if loose.bound is None else f"is only known to be at most {_about(loose.bound, 4)}"
     return undecided(question.statement, f"by step {loose.step} the error {reached}, and no input refutes it")
@@ -174,7 +174,7 @@ def _error(F: Target, rows: Rows, got: list[tuple[Number, ...]]) -> Number:
     from mpmath import mp
 
     budget.tick()
-    plain = OPERATORS | {"abs": abs, "min": min, "max": max}
+    plain: dict[str, Any] = OPERATORS | {"abs": abs, "min": min, "max": max}
 
     def leaf(a: Number | str) -> Any:
         return values[a] if isinstance(a, str) else mp.mpf(a.numerator) / a.denominator
