@@ -49,8 +49,8 @@ def small_diagonal() -> Counterexample:
     with precision():
         s = ball(-1).exp()
         weighted = shown(ball(10).exp() * s / (1 + s * s).sqrt(), 7)
-    y = [(t, float(memory.subs(q, math.exp(-t / 10)))) for t in range(1, 31)]
-    series = {"y'": y, "exp(-beta t)": [(t, math.exp(-beta * t)) for t, _ in y]}
+    y = [(t, abs(float(memory.subs(q, math.exp(-t / 10))))) for t in range(1, 31)]
+    series = {"|y'|": y, "exp(-beta t)": [(t, math.exp(-beta * t)) for t, _ in y]}
     values = {"D": D, "N": N, "every U": "asinh 1", "c": c, "beta": beta, "exp(10 beta) v1(10)": weighted}
     return shown_by(proof, Counterexample(values=values, curves=Curves("t", "memory", series, log_y=True)))
 
