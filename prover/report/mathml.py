@@ -12,6 +12,7 @@ LAYOUT = {
     *("largeop", "linethickness", "lspace", "mathvariant", "maxsize", "minsize", "movablelimits", "rowspacing"),
     *("rspace", "scriptlevel", "stretchy", "width"),
 }
+RELATIONS = {arrow: arrow for arrow in "⟹⟸⟺"} | {"~": "\N{TILDE OPERATOR}"}
 
 
 def typeset(latex: str) -> list[Markup]:
@@ -20,14 +21,22 @@ def typeset(latex: str) -> list[Markup]:
     >>> typeset(r"a < b")
     [Markup('<math displaystyle="true"><mi>a</mi><mo>&lt;</mo><mi>b</mi></math>')]
     """
+    source = [Markup("<code>{}</code>").format(latex)]
     try:
         root = convert_to_element(latex, display="block")
     except Exception:  # the library's errors share no base class, and include IndexError and StopIteration
-        return [Markup("<code>{}</code>").format(latex)]
+        return source
+    if any(len(fraction) != 2 for fraction in root.iter("mfrac")):  # the library lets these through
+        return source
     for element in root.iter():
         element.attrib = {key: value for key, value in element.attrib.items() if key in LAYOUT}
         # The library writes character references into the text; the serialiser escapes what they stand for.
         element.text = html.unescape(element.text or "")
+        # Browsers space these otherwise than TeX does.
+        if element.tag == "mo" and element.text in ("|", "/"):
+            element.attrib.update(lspace="0", rspace="0")
+        if element.tag == "mi" and element.text in RELATIONS:
+            element.tag, element.text = "mo", RELATIONS[element.text]
     pieces = [Element("math", displaystyle="true")]
     for child in root[0]:
         if child.tag == "mspace" and child.get("width") == "2em":

@@ -33,11 +33,13 @@ def _binary(values: Table) -> bool:
     return bool(np.isin(values, (0, 1)).all())
 
 
-def _ticks(axes: Any, spikes: Table, colour: str, top: float = 0, half: float = 0.36, **more: Any) -> None:
+def _ticks(
+    axes: Any, spikes: Table, colour: str, top: float = 0, half: float = 0.36, crowded: bool = False, **more: Any
+) -> None:
     steps, rows = np.nonzero(spikes)
-    width = float(np.clip(300 / len(spikes), 0.6, 4))
+    width = float(np.clip(300 / len(spikes), 0.6, 10 if crowded and len(spikes) <= FEW else 4))
     y = rows + top
-    if len(spikes) <= SPARSE and spikes.shape[1] <= FEW:
+    if len(spikes) <= SPARSE and not crowded:
         quiet = np.nonzero(spikes == 0)
         axes.plot(quiet[0] + 1, quiet[1] + top, ".", color=colour, ms=3, alpha=0.6)
     axes.vlines(steps + 1, y - half, y + half, colour, lw=width, rasterized=len(steps) > 5000, **more)
@@ -68,10 +70,12 @@ def signal(title: str, letter: str, values: Table, flipped: Table | None = None)
         if lines:
             for label, column, colour in zip(labels, values.T, PALETTE, strict=False):
                 _lines(axes, column, label, colour)
+            axes.update_datalim([(1, 0)])
+            axes.margins(y=0.15)
             _legend(axes)
             return
         if _binary(values):
-            _ticks(axes, values, INK)
+            _ticks(axes, values, INK, crowded=len(labels) > FEW)
         else:
             extent = (0.5, len(values) + 0.5, len(labels) - 0.5, -0.5)
             shades = axes.imshow(values.T, aspect="auto", extent=extent, interpolation="nearest")
@@ -94,7 +98,7 @@ def hidden(activity: Activity, layers: Sequence[int]) -> Panel:
         for number, k in enumerate(layers):
             if number % 2:
                 axes.axhspan(tops[number] - 0.5, tops[number + 1] - 0.5, color="#f0f0f0", lw=0, zorder=0)
-            _ticks(axes, activity.outputs[k], BLUE, tops[number], max(0.36, tops[-1] / 250))
+            _ticks(axes, activity.outputs[k], BLUE, tops[number], max(0.36, tops[-1] / 250), tops[-1] > FEW)
         if len(layers) == 1 or tops[-1] <= FEW:
             prefix = "layer {}, " * (len(layers) > 1)
             _rows(axes, [f"{prefix.format(number)}n{i}" for number, n in enumerate(widths) for i in range(n)])
@@ -150,6 +154,7 @@ def potential(activity: Activity, neuron: Neuron, label: str, legend: bool) -> P
         size = 8 if len(v) <= SPARSE else 3
         axes.plot(fired + 1, v[fired], "^", color=INK, mfc="none", ms=size, mew=0.8, label="spike")
         axes.set_ylabel(label)
+        axes.update_datalim([(1, 0)])
         axes.margins(y=0.18)
         axes.yaxis.set_major_locator(MaxNLocator(3))
         if legend:

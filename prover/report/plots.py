@@ -4,6 +4,7 @@ import random
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,11 @@ from matplotlib.ticker import MaxNLocator
 
 from prover.formats import trains
 from prover.formats.files import writing
+from prover.model.circuit import Circuit
+from prover.model.dynamics import outputs
 from prover.model.errors import require
 from prover.model.network import Network
+from prover.model.specs import Rows
 from prover.report import panels
 from prover.report.activity import Activity, Neuron, record, table
 from prover.report.panels import Panel
@@ -50,7 +54,7 @@ def plot_result(result: Result, network: Network | None, path: str | PathLike[st
 
     A result without a counterexample gets the run on `rows`, or on an arbitrary input, and says so.
     """
-    title, found = f"{result.verdict}: {result.statement}", result.counterexample
+    title, found = "\n".join([f"{result.verdict}: {result.statement}", *result.notes[:1]]), result.counterexample
     if rows is None:
         rows = result.details.get("input") or None
     x = None if rows is None or network is None else trains.rows(rows, network.inputs)
@@ -75,28 +79,34 @@ def plot_counterexample(
     path: str | PathLike[str],
     title: str = "",
     network: Network | None = None,
-    original: Any = None,
+    original: Rows | None = None,
 ) -> None:
     """Draw a witness: its spike rows if it has any, else its curves, else its values as text."""
     with _page(path) as figure:
         if found.input:
-            shown = Counterexample(**vars(found) | {"network": found.network or network})
+            found, words = replace(found, network=found.network or network), ("expected", "got")
+            if "dtype" in found.values:
+                words = ("exact", found.values["dtype"])
+            elif original and found.network and found.got and not found.expected:
+                found, words = _against(found, found.network, original), ("unflipped", "flipped")
             mark = (found.step, "first difference") if found.step else None
-            _stack(figure, title, _run(shown, found.values, original), len(found.input), mark)
+            _stack(figure, title, _run(found, found.values, original, words), len(found.input), mark)
         elif found.curves:
             _stack(figure, title, [panels.curves(found.curves)], 0, None)
         else:
             _stack(figure, f"{title}\n{value_text(found.values)}", [], 0, None)
 
 
-def check_ending(path: str | PathLike[str]) -> None:
-    """Refuse a kind of picture that cannot be drawn."""
-    require(Path(path).suffix.lower() in ENDINGS, f"{path}: a plot's name ends in .png, .svg or .pdf")
+def _against(found: Counterexample, network: Network, original: Rows) -> Counterexample:
+    """A run on a changed input, set against the run on the original one."""
+    before = tuple(outputs(Circuit(network), original))
+    step = next((t for t, (a, b) in enumerate(zip(before, found.got, strict=False), 1) if a != b), None)
+    return found if step is None else replace(found, expected=before, step=step)
 
 
 @contextmanager
 def _page(path: str | PathLike[str]) -> Iterator[Figure]:
-    check_ending(path)
+    require(Path(path).suffix.lower() in ENDINGS, f"{path}: a plot's name ends in .png, .svg or .pdf")
     with writing(Path(path)) as scratch, rc_context(STYLE):
         figure = Figure(layout="constrained")
         yield figure
@@ -104,8 +114,10 @@ def _page(path: str | PathLike[str]) -> Iterator[Figure]:
         figure.savefig(scratch, format=ending, dpi=130, metadata={"Date": None} if ending == "svg" else None)
 
 
-def _run(found: Counterexample, named: Mapping[str, Any], original: Any = None) -> list[Panel]:
-    """The panels of spike rows. `named` may single out a `neuron` of a spiking `layer`."""
+def _run(
+    found: Counterexample, named: Mapping[str, Any], original: Rows | None = None, words: Sequence[str] = ()
+) -> list[Panel]:
+    """The panels of spike rows. `named` may single out a `neuron` of a spiking `layer`; `words` label the outputs."""
     x, network = table(found.input), found.network
     flipped = None if original is None or len(original) < len(x) else table(original)[: len(x)] != x
     stack = [panels.signal("input", "x", x, flipped)]
@@ -117,9 +129,7 @@ def _run(found: Counterexample, named: Mapping[str, Any], original: Any = None) 
     wrong: list[int] = []
     if expected is not None and got is not None and expected.shape[1] == got.shape[1]:
         what = ("output", "y") if named.get("compared", "outputs") == "outputs" else ("spikes", "n")
-        stack += panels.compared(
-            *what, expected, got, ("exact", named["dtype"]) if "dtype" in named else ("expected", "got")
-        )
+        stack += panels.compared(*what, expected, got, words)
         if found.step and found.step <= min(len(expected), len(got)):
             wrong = list(np.flatnonzero(expected[found.step - 1] != got[found.step - 1]))
     elif activity or got is not None:
@@ -140,7 +150,7 @@ def _telling(activity: Activity, spiking: list[int], named: Mapping[str, Any], w
     counts = activity.outputs[last].sum(axis=0)
     if wrong and last == len(activity.outputs) - 1 and max(wrong) < len(counts):
         return [(last, i) for i in wrong[:MOST_POTENTIALS]]
-    return [(last, i) for i in sorted(np.argsort(-counts, kind="stable")[:MOST_POTENTIALS])]
+    return [(last, i) for i in sorted(np.argsort(-counts, kind="stable")[: 1 if wrong else MOST_POTENTIALS])]
 
 
 def _stack(figure: Figure, title: str, stack: Sequence[Panel], steps: int, mark: tuple[int, str] | None) -> None:
@@ -168,7 +178,8 @@ def _stack(figure: Figure, title: str, stack: Sequence[Panel], steps: int, mark:
         column[-1].ticklabel_format(axis="x", style="plain")
         figure.align_ylabels(column)
     if mark:
-        side = "right" if mark[0] > 0.8 * steps else "left" if mark[0] < 0.2 * steps else "center"
+        along = (mark[0] - 0.5) / steps
+        side = "right" if along > 0.7 else "left" if along < 0.3 else "center"
         place = column[0].get_xaxis_transform()
         column[0].text(
             mark[0], 1.04, f"{mark[1]}: step {mark[0]}", transform=place, ha=side, va="bottom", weight="bold"
