@@ -26,7 +26,10 @@ class Curves:
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A checked witness: spike rows (a row a step, `step` counted from 1), named `values`, or both."""
+    """A checked witness: spike rows (a row a step, `step` counted from 1), named `values`, or both.
+
+    `trusts` and `assumes` are what its refutation rests on, for an erratum that carries it away from its result.
+    """
 
     input: Rows = ()
     step: int | None = None
@@ -35,6 +38,8 @@ class Counterexample:
     network: Network | None = None
     values: Mapping[str, Any] = field(default_factory=dict)
     curves: Curves | None = None
+    trusts: tuple[str, ...] = ()
+    assumes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -189,7 +194,8 @@ def witness(result: Result) -> Counterexample:
         raise Exhausted(result.scope)
     if result.verdict != "refuted" or result.counterexample is None:
         raise RuntimeError(f"expected a counterexample, but this is {result.verdict}: {result.statement}")
-    return result.counterexample
+    found = result.counterexample
+    return replace(found, trusts=(*found.trusts, *result.trusts), assumes=(*found.assumes, *result.assumes))
 
 
 def exit_code(results: Iterable[Result]) -> int:

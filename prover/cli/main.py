@@ -16,6 +16,12 @@ from prover.model.errors import InputError
 for module in pkgutil.iter_modules(prover.cli.__path__):
     if module.name != "main":
         importlib.import_module(f"prover.cli.{module.name}")
+ORDER = "check list build fuzz recheck report errata reproduce run explain convert compile equiv holds robust floats"
+for command in app.registered_commands:
+    if command.callback is not None:
+        command.name = command.name or command.callback.__name__
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]  # whole, not cut at a margin
+app.registered_commands.sort(key=lambda command: ORDER.find(command.name or ""))
 
 
 def _dispatch() -> None:
