@@ -284,6 +284,14 @@ def test_the_ends_of_the_range(network, x):
         assert not floats(network, steps=1, dtype="float16")
 
 
+def test_a_leaky_neuron_with_margins_is_cleared_for_every_length():
+    assert floats(Network(1, [Layer([["1/4"]], beta="0.7")]), dtype="float32")  # stays below 5/6
+    assert floats(Network(2, [Layer([[2, "0.01"]], b="0.01", beta="0.9")]), dtype="float16")
+    # Just past the margin, it takes 40 steps of steady input to come close.
+    barely = Network(1, [Layer([[F(1, 10) / (1 - F(9, 10) ** 40)]], beta="0.9")])
+    assert not floats(barely, dtype="float64", timeout=20)
+
+
 def test_subnormal_numbers_are_exact_too():
     tiny = F(1, 2**24)
     assert floats(Network(1, [Layer([[tiny]], beta=1, theta=3 * tiny)]), dtype="float16")
@@ -371,6 +379,7 @@ def test_command(cli, tmp_path):
     late = cli("floats", "paper.json", "--steps", 16, "--dtype", "float64", "--json", "-o", "x.csv")
     found = json.loads(late.stdout)["counterexample"]
     assert (late.returncode, found["step"], found["expected"][-1], found["got"][-1]) == (1, 10, [1], [0])
+    assert "next fires at step 11 if the last input is held" in late.stdout
     cleared = cli("floats", "ours.json", "x.csv", "--dtype", "float64", "--plot", "x.png")
     assert cleared.returncode == 0 and "v = beta*u + c" in " ".join(cleared.stdout.split())
     assert (tmp_path / "x.png").read_bytes().startswith(b"\x89PNG")

@@ -42,7 +42,7 @@ def standing(errata: Sequence[Erratum]) -> str:
     '1 remark, by reading'
     """
     if kind := worst(errata):
-        return {"statement": "a false statement", "proof": "the proof only", "typo": "a typo only"}[kind]
+        return {"statement": "a false statement", "proof": "only the proof", "typo": "only a typo"}[kind]
     return f"{len(errata)} remark{'s' * (len(errata) > 1)}, by reading" if errata else ""
 
 

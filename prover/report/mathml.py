@@ -16,7 +16,7 @@ RELATIONS = {arrow: arrow for arrow in "⟹⟸⟺"} | {"~": "\N{TILDE OPERATOR}"
 
 
 def typeset(latex: str) -> list[Markup]:
-    r"""The formula in pieces, cut at each \qquad so that it can wrap. One that does not parse stays text.
+    r"""The formula in pieces, cut at each \quad or \qquad so that it can wrap. One that does not parse stays text.
 
     >>> typeset(r"a < b")
     [Markup('<math displaystyle="true"><mi>a</mi><mo>&lt;</mo><mi>b</mi></math>')]
@@ -39,7 +39,7 @@ def typeset(latex: str) -> list[Markup]:
             element.tag, element.text = "mo", RELATIONS[element.text]
     pieces = [Element("math", displaystyle="true")]
     for child in root[0]:
-        if child.tag == "mspace" and child.get("width") == "2em":
+        if child.tag == "mspace" and child.get("width") in ("1em", "2em"):
             pieces.append(Element("math", displaystyle="true"))
         else:
             pieces[-1].append(child)

@@ -144,7 +144,7 @@ def _run(
 
 def _telling(activity: Activity, spiking: list[int], named: Mapping[str, Any], wrong: list[int]) -> list[Neuron]:
     """The neurons whose potentials say most: the one named, those that went wrong, or the busiest."""
-    layer, neuron, last = named.get("layer"), named.get("neuron"), spiking[-1]
+    layer, neuron, last = named.get("layer", -1), named.get("neuron", -1), spiking[-1]
     if layer in range(len(spiking)) and neuron in range(activity.outputs[spiking[layer]].shape[1]):
         return [(spiking[layer], neuron)]
     counts = activity.outputs[last].sum(axis=0)

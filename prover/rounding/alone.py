@@ -106,6 +106,10 @@ def _bounded(circuit: Circuit, p: Precision, steps: int | None) -> bool:
     try:
         for _ in islice(explore(Shadow(circuit, circuit.outputs, Bounds(p)), choices, MOST_MOVES), steps):
             pass
-    except (Departure, Unsure, TooMany):
+    except (Departure, Unsure):
         return False
+    except TooMany:
+        from prover.rounding.sweep import in_one_box
+
+        return in_one_box(circuit, p, choices)
     return True

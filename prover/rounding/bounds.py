@@ -14,7 +14,7 @@ All numbers are integers, in the units of `Precision`, so the bounds themselves 
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from prover.model.numbers import Number
 from prover.model.rule import Then
@@ -25,7 +25,8 @@ class Unsure(Exception):
     """The bounds cannot tell. The message says why."""
 
 
-class Sum(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)  # never changed; a frozen one is slower to make
+class Sum:
     """`terms` numbers, none surely zero, whose exact total lies in [lo, hi].
 
     Every total of some of them lies in [-down, up]. If all are known exactly, the lowest set bit of
@@ -40,21 +41,17 @@ class Sum(NamedTuple):
     down: int
     marks: int
 
-    def __add__(self, other: Any) -> "Sum":  # type: ignore[override]
-        if type(other) is int:
-            other = _whole(self.format, other) if other else None
-        if other is None or not other.terms:
-            return self
-        if not self.terms:
-            return other  # type: ignore[no-any-return]
-        p, lo, hi, terms, up, down, marks = other
+    def __add__(self, other: "Sum | int") -> "Sum":
+        a, b = self, _whole(self.format, other) if isinstance(other, int) else other
+        if not (a.terms and b.terms):
+            return a if a.terms else b
         return Sum(
-            p, self.lo + lo, self.hi + hi, self.terms + terms, self.up + up, self.down + down, self.marks | marks
+            a.format, a.lo + b.lo, a.hi + b.hi, a.terms + b.terms, a.up + b.up, a.down + b.down, a.marks | b.marks
         )
 
-    def __mul__(self, other: Any) -> "Sum":  # type: ignore[override]
+    def __mul__(self, other: "Sum | int") -> "Sum":
         p = self.format
-        if type(other) is int:
+        if isinstance(other, int):
             if other == 1:
                 return self
             other = _whole(p, other)
@@ -63,31 +60,27 @@ class Sum(NamedTuple):
             if not a.terms:
                 return a
             if a.terms == 1 and a.lo == a.hi == p.one:
-                return b  # type: ignore[no-any-return]
+                return b
         a, b, depth = self.closed(), other.closed(), p.depth
         corners = [(x >> depth) * (y >> depth) for x in (a.lo, a.hi) for y in (b.lo, b.hi)]
         lo, hi = min(corners), max(corners)
         return term(p, min(lo, p.rounded(lo)), max(hi, p.rounded(hi)))
 
     __radd__ = __add__
-    __rmul__ = __mul__  # type: ignore[assignment]
+    __rmul__ = __mul__
 
     def __sub__(self, other: "Sum") -> "Sum":
         return self + other * -1
 
-    def __rsub__(self, other: int) -> "Sum":
-        return self * -1 + other
-
     def closed(self) -> "Sum":
         """The sum carried out: one term, between two numbers of the format."""
-        p, lo, hi, terms, up, down, marks = self
-        size, error = max(up, down), 0
-        if terms > 2 and not p.holds(size, marks & -marks):
+        p, terms, size, error = self.format, self.terms, max(self.up, self.down), 0
+        if terms > 2 and not p.holds(size, self.marks & -self.marks):
             while size + error <= p.largest and error < (needed := (terms - 2) * p.spacing(size + error) // 2):
                 error = needed
             if size + error > p.largest:
                 raise Unsure("may overflow")
-        return term(p, p.rounded(lo - error), p.rounded(hi + error))
+        return term(p, p.rounded(self.lo - error), p.rounded(self.hi + error))
 
 
 def term(p: Precision, lo: int, hi: int) -> Sum:

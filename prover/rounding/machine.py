@@ -60,9 +60,6 @@ class Float:
     def __sub__(self, other: "Float") -> "Float":
         return self + other * -1
 
-    def __rsub__(self, other: int) -> "Float":
-        return self * -1 + other
-
 
 @dataclass(frozen=True)
 class Run:
@@ -84,7 +81,7 @@ class Run:
 
     def number(self, q: Number) -> Float:
         p = self.format
-        rounded = q if q in (0, 1) else p.nearest(q)
+        rounded: Number = q if q in (0, 1) else p.nearest(q)
         finite = abs(rounded) < 1 << p.top
         return self.single(float(rounded) if finite else math.inf if q > 0 else -math.inf)
 

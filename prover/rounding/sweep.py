@@ -24,6 +24,7 @@ LANES = 2**13
 SLACK = 1 + 2**-20  # covers the rounding of the radius itself
 # With more than one input in this many too close, ties are by design, and merging states is the better way.
 RARE = 32
+WIDENINGS, GROWTH = 200, 1.05
 
 
 class Ball:
@@ -99,7 +100,30 @@ class Sweep:
         (s0, u0), (s1, u1) = then(0, v), then(1, v)
         a, b = self.stored(u0), self.stored(u1)
         kept = Ball(self, np.where(passes, b.centre, a.centre), np.where(passes, b.radius, a.radius))
-        return np.where(passes, s1, s0) * 1.0, kept
+        return np.asarray(np.where(passes, s1, s0), dtype=float), kept
+
+
+@np.errstate(all="ignore")
+def in_one_box(circuit: Circuit, p: Precision, choices: Sequence[tuple[int, ...]]) -> bool:
+    """Whether one box holds every state that a lone neuron reaches, and each input settles the spike on all of it."""
+    sweep = Sweep(p)
+    nodes = [retyped(node, sweep.number) for node in circuit.cone(circuit.outputs)]
+    x = dict(zip(circuit.inputs, np.array(choices, dtype=float).T, strict=True))
+    start = {name: sweep.number(circuit.initial(name)) for name in state_of(nodes)}
+    box = dict(start)
+    for _ in range(WIDENINGS):
+        budget.tick()
+        values, closed = step(nodes, box, x, sweep.decide), True
+        sweep.stored(values[circuit.outputs[0]] if circuit.outputs[0][0] == "v" else 0)  # it must not overflow
+        for name, old in box.items():
+            parts = (start[name], sweep.stored(values[name]))
+            if not all(np.all((abs(v.centre - old.centre) + v.radius) * SLACK <= old.radius) for v in parts):
+                lo = min(np.min(v.centre - v.radius) for v in (old, *parts))
+                hi = max(np.max(v.centre + v.radius) for v in (old, *parts))
+                box[name], closed = Ball(sweep, (lo + hi) / 2, (hi - lo) / 2 * GROWTH), False
+        if closed or not np.all(sweep.sure):
+            break
+    return closed and bool(np.all(sweep.sure))
 
 
 def close_calls(

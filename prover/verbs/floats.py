@@ -18,6 +18,7 @@ from prover.verbs.judge import timed
 
 FORMULA = "c = alpha*c + W x + R s + b, v = beta*u + c + b_v"
 COVERS = "rounded parameters and inputs, any order of summation, fused or not"
+LOOK_AHEAD = 32
 TRUSTS, ASSUMES = ("engine",), ("IEEE 754",)
 
 
@@ -130,12 +131,27 @@ def _replayed(circuit: Circuit, p: Precision, order: str, rows: Rows) -> tuple[C
     def table(spikes: list[Fired]) -> Rows:
         return tuple(tuple(int(name in fired) for name in shown) for fired in spikes)
 
-    runs = [("exact arithmetic", exact), (p.name, rounded)]
-    (first, _), (second, other) = runs if name in exact[t] else runs[::-1]
-    later = next((f", where it next fires at step {s + 1}" for s in range(t, len(rows)) if name in other[s]), "")
-    note = f"{_neuron(network, name).capitalize()} fires at step {t + 1} in {first}, and not in {second}{later}."
+    note = _timing(circuit, p, order, name, rows, t + 1)
     compared = "outputs" if at_output else f"spiking layer {place['layer']}"
     v, v_rounded = potentials(circuit, name, p, order, rows[: t + 1], exact[: t + 1])
     values: dict[str, Any] = {"dtype": p.name, "order": order, **place, "compared": compared}
     values |= {"exact potential": v, "rounded potential": repr(v_rounded)}
     return Counterexample(rows, t + 1, table(exact), table(rounded), network, values), note
+
+
+def _timing(circuit: Circuit, p: Precision, order: str, name: str, rows: Rows, step: int) -> str:
+    """Which run fires at `step`, and when the other does. An input that ends there is held a little longer."""
+    from prover.rounding.witness import replay
+
+    held = (rows + rows[-1:] * LOOK_AHEAD)[: step + LOOK_AHEAD]
+    cone = [node.name for node in circuit.cone([name]) if node.name[0] == "s"]
+    runs = [
+        ("exact arithmetic", list(exact_spikes(circuit, cone, held))),
+        (p.name, replay(circuit, cone, p, order, held)),
+    ]
+    (first, _), (second, other) = runs if name in runs[0][1][step - 1] else runs[::-1]
+    note = f"{_neuron(circuit.network, name).capitalize()} fires at step {step} in {first}, and not in {second}"
+    later = next((t for t, fired in enumerate(other, 1) if t > step and name in fired), None)
+    if later is None:
+        return f"{note}."
+    return f"{note}, where it next fires at step {later}{' if the last input is held' * (later > len(rows))}."
