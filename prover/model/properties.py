@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from prover.model.errors import InputError, require
-from prover.model.property_syntax import Expression, parse
 from prover.model.intervals import Value
 from prover.model.matrices import matrix, zeros
 from prover.model.network import Layer, Network, Source
+from prover.model.property_syntax import Expression, parse
 from prover.model.specs import Spec
 
 

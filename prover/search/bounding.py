@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 from prover.kernel.boxes import Known, Stage, State
 from prover.model.intervals import Value, hull, span
 from prover.model.numbers import Number
 from prover.search.findings import Findings
-from prover.search.grouping import Grouping, groupings, outward
+from prover.search.grouping import Grouping, outward
 from prover.search.trees import Unmet
 
 NAME = "interval bounds"
@@ -17,10 +18,10 @@ BITS = 512
 
 
 def bound(found: Findings) -> None:
-    for grouping in groupings(found.question):
+    for level in count():
         stages = []
         try:
-            for step, stage in enumerate(_stages(grouping), 1):
+            for step, stage in enumerate(_stages(Grouping(found.question, level)), 1):
                 found.cleared(NAME, step)
                 if found.question.steps is not None:
                     stages.append(stage)

@@ -45,7 +45,8 @@ def one_layer(machine: Machine) -> Network:
         b.append(GAIN * (first - ones.bit_count()))
         for k in _positions(y):
             V[k][j] = 1
-    return Network(machine.inputs, [Layer(W, R, b=b), readout(V)])
+    # Either test would do; this one is NIR's.
+    return Network(machine.inputs, [Layer(W, R, b=b, fires=">"), readout(V)])
 
 
 def _positions(mask: int) -> Iterator[int]:

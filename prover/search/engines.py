@@ -1,7 +1,9 @@
 """The engines that suit a question, and the share of the work that each gets."""
 
+from bisect import bisect_right
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from math import inf
 
 from prover import budget
 from prover.model.maps import EveryMap
@@ -15,6 +17,8 @@ from prover.search.unroll import Violation, unroll
 MATCHING = "matching of neurons"
 UNROLLING = "unrolling"
 ENUMERATION = "enumeration"
+FIRST_SAVING = 0.1  # seconds
+DECISIVE = 24  # a run that would settle the question may cost this many times the savings
 
 
 def engines(found: Findings, cluster: str | None) -> list[Engine]:
@@ -29,7 +33,7 @@ def engines(found: Findings, cluster: str | None) -> list[Engine]:
         replace(first, price=2),
         Engine(partial(bounding.bound, found), price=2, waits=wait),
         Engine(partial(probing.probe, found), price=2, waits=wait),
-        Engine(partial(_enumerate, found, cluster), waits=wait + SECOND / 10),
+        Engine(partial(_enumerate, found, cluster), waits=wait + FIRST_SAVING * SECOND),
     ]
     if question.spec.horizon is None:
         chosen.append(Engine(partial(widening.widen, found), price=1 / 2, waits=wait))
@@ -67,35 +71,29 @@ def _unroll(found: Findings) -> None:
 
 
 def _enumerate(found: Findings, cluster: str | None) -> None:
-    """Try every input, to one horizon after another. The others get their share of each before it starts."""
-    try:
-        from prover.search import enumeration
-    except ImportError:
-        return
+    """Try every input. Compiled code takes no turns, so it saves up seconds, and runs what it can afford."""
+    from prover.search import enumeration
 
+    @cache
     def cost(steps: int) -> float:
         seconds = enumeration.cost(replace(found.question, steps=steps))
-        return float("inf") if seconds is None else seconds
+        return inf if seconds is None else seconds
 
-    while found.safe < found.horizon and not found.trusted_by:
-        steps = found.safe + 1
-        least, stride = cost(steps), 1
-        while stride:  # as far as a few times the least cost goes
-            if steps + stride <= found.horizon and cost(steps + stride) <= 4 * least < float("inf"):
-                steps, stride = steps + stride, stride * 2
-            else:
-                stride //= 2
-        if cost(steps) > budget.remaining():
-            steps = found.safe + 1
-        if least == float("inf") or (cluster is None and least > budget.remaining()):
-            return
-        decisive = cost(found.horizon) < budget.remaining()
-        turns.spend(cost(steps) * SECOND / (16 if decisive else 2))
-        if found.safe >= steps:
-            continue
-        rows = enumeration.first_violation(replace(found.question, steps=steps), cluster)
-        if rows is not None:
-            return found.violated(ENUMERATION, rows, shortest=True)
-        found.cleared(ENUMERATION, steps)
-        if steps == found.question.steps:
-            found.trusted_by = ENUMERATION
+    saved = FIRST_SAVING
+    while found.safe < found.horizon and not found.trusted_by and cost(found.safe + 1) < inf:
+        # The estimate knows nothing of pruning, or of a cluster's size.
+        limit = budget.remaining() * (2 if cluster is None else 1000)
+        steps = found.horizon
+        if cost(steps) > min(saved * DECISIVE * (1 if cluster is None else 100), limit):
+            deepest = range(found.safe + 1, min(found.horizon, found.safe + 64))
+            steps = found.safe + bisect_right(deepest, min(saved, limit / 4), key=cost)
+        if steps > found.safe:
+            if rows := enumeration.first_violation(replace(found.question, steps=steps), cluster):
+                found.violated(ENUMERATION, rows)
+                budget.tick()  # if time ran out while it was being shortened, it may not be a shortest one
+            found.cleared(ENUMERATION, len(rows) - 1 if rows else steps)
+            if not rows and steps == found.question.steps:
+                found.trusted_by = ENUMERATION
+            cost.cache_clear()  # the code is loaded now
+        turns.spend(saved / 2 * SECOND)
+        saved *= 1.5

@@ -5,9 +5,8 @@ as a case of its own, level 2 tells runs apart by their last spikes, and each la
 into which potentials fall.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from fractions import Fraction
-from itertools import count
 from typing import Any
 
 from prover.kernel.boxes import Box, Known, Leaf, Split, blank
@@ -44,10 +43,9 @@ class Grouping:
         return successor, *map(known.__getitem__, self._exact), *[self._cell(n, known[n]) for n in self._cells]
 
     def _cell(self, name: str, v: Value) -> int:
-        n, ends = 1 << (self.level - 2), span(v)
-        if ends.lo is None or ends.hi is None:
-            return -2 * n if ends.hi is not None else 2 * n
-        return max(-2 * n, min(2 * n, (ends.lo + ends.hi) * n // (2 * self.scales[name])))
+        """By the upper end, which decides whether a neuron can fire. Few cells are spent below zero."""
+        n, top = 1 << (self.level - 2), span(v).hi
+        return 2 * n if top is None else max(min(1, 5 - n), min(2 * n, -(-top * n // self.scales[name])))
 
     def tree(self, state: Any, box: Box, land: Callable[[Any, Known], int]) -> Leaf | Split:
         """The cases of one step from `box`. Raises Unmet if one of them may violate the spec."""
@@ -57,10 +55,6 @@ class Grouping:
             return next((name for name in names if type(known[name]) is Interval), None)
 
         return grow(self.question, state, self._unknown.after(box), self.nodes, self.live, land, choose)
-
-
-def groupings(question: Question) -> Iterator[Grouping]:
-    return (Grouping(question, level) for level in count())
 
 
 def outward(v: Interval, below: Fraction | None, above: Fraction | None) -> Value:

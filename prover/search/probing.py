@@ -6,7 +6,7 @@ and the lowest value of each state variable are kept.
 
 import random
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain, count, islice, product, zip_longest
+from itertools import chain, islice, product, zip_longest
 from typing import Any, NamedTuple
 
 from prover import budget
@@ -18,7 +18,7 @@ from prover.search.grouping import Grouping
 from prover.search.unroll import Trail, rows_of
 
 NAME = "search of the extreme runs"
-DEPTH = 128
+DEPTH, ATTEMPTS = 128, 16
 
 Bits = tuple[int, ...]
 
@@ -31,7 +31,7 @@ class _Run(NamedTuple):
 
 def probe(found: Findings) -> None:
     network, rng = found.question.network, random.Random(0)
-    for attempt in count():
+    for attempt in range(ATTEMPTS):
         grouping = Grouping(found.question, 2 * (attempt % 3))
         rows = list(islice(_distinct(_rows(network, rng)), min(4 << attempt, 1 << min(network.inputs, 10))))
         for steady in rows[: 4 + attempt]:

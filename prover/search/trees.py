@@ -35,11 +35,20 @@ def grow(
     """
     spec, circuit = question.spec, question.circuit
 
-    def branch(known: Known, pending: Sequence[Node], changed: set[str] | None) -> Leaf | Split:
+    def branch(known: Known, pending: list[Node], changed: set[str] | None, later: list[Node]) -> Leaf | Split:
+        """`later` holds sums that are put off, and out of date, while the spec itself asks for more bits."""
         budget.tick()
-        run, pending = _refine(pending, known, changed)
         bit = spec.open_bit(state, known)
-        if bit is None:
+        if later and bit is None and spec.step(state, known, [known[name] for name in circuit.outputs]) == []:
+            return Leaf((), ())
+        run, pending = _refine(pending, known, changed)
+        if bit is not None:
+            while pending and pending[-1].name[0] != "s":
+                later = [pending.pop(), *later]
+        else:
+            if later:
+                more, later = _refine(later, known, None)
+                run, pending, later = run + more, pending + later, []
             successors = spec.step(state, known, [known[name] for name in circuit.outputs])
             if pending and successors != []:
                 goals = circuit.outputs if successors is None else live
@@ -48,10 +57,10 @@ def grow(
                 if successors is None:
                     raise Unmet(known)
                 return Leaf(run, tuple([land(successor, known) for successor in successors]))
-        cases = [branch(narrowed(circuit, known, bit, value), pending, {bit}) for value in (0, 1)]
+        cases = [branch(narrowed(circuit, known, bit, value), pending, {bit}, later) for value in (0, 1)]
         return Split(run, bit, 1, *cases)
 
-    return branch(known, nodes, None)
+    return branch(known, list(nodes), None, [])
 
 
 def note_growth(question: Question, states: int, spec_states: int) -> None:

@@ -1,15 +1,16 @@
 """Grow boxes until every step from them lands in them again: a proof for all T, however many states there are."""
 
-from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import chain, count
 from typing import Any
 
 from prover.kernel.boxes import Known, Leaf, Split, Stage, State
 from prover.model.intervals import Value, contains, hull, span
+from prover.model.numbers import Number
 from prover.search.findings import Findings
-from prover.search.grouping import Grouping, groupings, outward
+from prover.search.grouping import Grouping, outward
 from prover.search.trees import Unmet
 
 NAME = "widened boxes"
@@ -22,22 +23,22 @@ class _Box:
     spec: Any
     bounds: dict[str, Value]
     reached: dict[str, Value] = field(default_factory=dict)
-    moves: Counter[tuple[str, int]] = field(default_factory=Counter)
-    tree: Leaf | Split = Leaf((), ())
+    moves: dict[str, list[int]] = field(default_factory=dict)
+    tree: Leaf | Split = field(init=False)
 
 
 def widen(found: Findings) -> None:
-    for grouping in groupings(found.question):
+    for level, bits in chain([(0, 4), (1, 6), (2, 4), (2, 8)], zip(count(3), count(5))):
         if found.rows:
             return
         try:
-            states = _closed(grouping)
+            states = _closed(Grouping(found.question, level), bits)
         except Unmet:
             continue
         return found.proved(NAME, Stage({}, (), states))
 
 
-def _closed(grouping: Grouping) -> tuple[State, ...]:
+def _closed(grouping: Grouping, bits: int) -> tuple[State, ...]:
     boxes = [_Box(grouping.question.spec.start, dict(grouping.start))]
     numbers: dict[Hashable, int] = {}
     waiting = {0: None}  # a queue without repeats
@@ -58,33 +59,33 @@ def _closed(grouping: Grouping) -> tuple[State, ...]:
         del waiting[number := next(iter(waiting))]
         box = boxes[number]
         for name, v in box.reached.items():
-            box.bounds[name] = _wider(grouping, name, box.bounds[name], v, box.moves)
+            if name not in grouping.discrete:
+                v = _wider(box.bounds[name], v, grouping.scales[name], bits, box.moves.setdefault(name, [0, 0]))
+            box.bounds[name] = v
         box.reached = {}
         box.tree = grouping.tree(box.spec, box.bounds, land)
     return tuple(State(box.spec, box.bounds, box.tree) for box in boxes)
 
 
-def _wider(grouping: Grouping, name: str, old: Value, new: Value, moves: Counter[tuple[str, int]]) -> Value:
-    """`new`, with each end that has moved pushed out to a grid. The grid doubles with each move, so moves end."""
-    if name in grouping.discrete:
-        return new
-    a, b, scale = span(old), span(new), grouping.scales[name]
-    grids: list[Fraction | None] = []
-    for side, before, (end, is_open) in (
-        (0, (a.lo, a.lo_open), (b.lo, b.lo_open)),
-        (1, (a.hi, a.hi_open), (b.hi, b.hi_open)),
+def _wider(old: Value, new: Value, scale: Number, bits: int, moves: list[int]) -> Value:
+    """`new`, with each end that has moved pushed out to a grid of `bits` bits; lower ends matter less.
+
+    Within the scale a grid has finitely many points. Beyond it, an end that keeps moving goes ever faster,
+    and at last to infinity.
+    """
+    a, b = span(old), span(new)
+    grids: list[Fraction | None] = [None, None]
+    for upper, end, moved in (
+        (0, b.lo, (a.lo, a.lo_open) != (b.lo, b.lo_open)),
+        (1, b.hi, (a.hi, a.hi_open) != (b.hi, b.hi_open)),
     ):
-        if end is None or (end, is_open) == before:
-            grids.append(None)
+        if end is None or not moved:
             continue
-        moves[name, side] += 1
-        power = moves[name, side] - FINE[0] - FINE[1] * grouping.level
-        if abs(end) <= scale:  # never leap over a threshold, or over a cell
-            power = min(power, 0, 2 - grouping.level)
-        elif power > 2:
-            b = replace(b, hi=None, hi_open=True) if side else replace(b, lo=None, lo_open=True)
-        grids.append(scale * Fraction(2) ** power)
+        power = -bits if upper else 2 - bits
+        if abs(end) > scale:
+            moves[upper] += 1
+            power += max(0, moves[upper] - 2 ** (bits - 2))
+        if power > 2:
+            b = replace(b, hi=None, hi_open=True) if upper else replace(b, lo=None, lo_open=True)
+        grids[upper] = scale * Fraction(2) ** power
     return outward(b, *grids)
-
-
-FINE = [4, 1]
