@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from prover.analysis import norms
+from prover.analysis.argument import follows
 from prover.analysis.enclosures import above, below, lower, upper
 from prover.analysis.fits import MAX_WIDTH, fit
 from prover.analysis.kernels import ExponentialSum, Kernel, exponential_sum
@@ -16,7 +17,7 @@ from prover.analysis.rnn import RNN, diagonal_rnn
 from prover.budget import tick
 from prover.model.errors import InputError, require
 from prover.model.numbers import Number
-from prover.results import Counterexample, Result, decided, undecided
+from prover.results import Counterexample, Result, all_of, decided, undecided
 
 WIDTHS = (2, 4, 8, 16, 24, 32, 40, 48, 64, 96, MAX_WIDTH)
 SMALLEST_EPS = Fraction(1, 10**36)  # for the Airy kernel, about what MAX_WIDTH neurons reach
@@ -92,6 +93,13 @@ def within(rho: Kernel, eps: Number) -> Approximation:
     )
 
 
+def with_bound(bound: Result, case: Result) -> Result:
+    """A verdict of `error_at_most` with the proof of `rescaling_error`. Either way, it stands only if that does."""
+    if not bound:
+        return follows(case.statement, [bound], scope="the bound on what tanh adds is not shown")
+    return replace(all_of(case.statement, [bound, case], scope=case.scope, at_most="proved"), details=case.details)
+
+
 def error_at_most(found: Approximation, eps: Number) -> Result:
     """Whether the network is within eps. It rests on `rescaling_error`, whose proof a claim lists beside it."""
     net = found.tanh
@@ -101,14 +109,14 @@ def error_at_most(found: Approximation, eps: Number) -> Result:
     result = decided(
         statement,
         found.error <= eps,
-        scope=f"all times and inputs bounded by 1; certified error {above(found.error)}",
+        scope=f"all times and inputs bounded by 1; certified error {above(found.error, 6)}",
         trusts=["arb"],
         assumes=["variation of constants", *norms.FACTS, *found.rho.facts],
         witness=Counterexample(
             values={
                 "input": "x(t - s) = the sign of the kernel's error at s, for large t",
-                "error at least": below(found.least_error),
-                "allowed": above(eps),
+                "error at least": below(found.least_error, 6),
+                "allowed": above(eps, 6),
             }
         ),
     )

@@ -1,5 +1,7 @@
 """Witnesses against a paper that rest on a proof of ours, not on a failed check."""
 
+from dataclasses import replace
+
 from prover.budget import Exhausted
 from prover.results import Counterexample, Result
 
@@ -16,4 +18,4 @@ def backed_by(proof: Result, found: Counterexample) -> Counterexample:
         raise Exhausted(proof.scope)
     if proof.verdict != "proved":
         raise RuntimeError(f"a witness needs a proof, but this is {proof.verdict}: {proof.statement}")
-    return found
+    return replace(found, trusts=proof.trusts, assumes=proof.assumes)

@@ -16,6 +16,7 @@ from prover.model.errors import require
 
 FACTS = ("Taylor's theorem", "Cauchy-Schwarz", "triangle inequality")
 MAX_SPREAD = 10**9
+MAX_CANCELLED = 12  # digits
 NOTHING = ExponentialSum((), ())
 
 
@@ -23,6 +24,16 @@ NOTHING = ExponentialSum((), ())
 class Integrals:
     signed: Ball
     absolute: Ball
+
+
+def require_resolved(rho: Kernel) -> None:
+    """Refuse a sum whose terms so nearly cancel that the enclosures would lose it. This compares L2 norms."""
+    if isinstance(rho, ExponentialSum):
+        with precision():
+            terms = [(ball(a), ball(w)) for a, w in rho.terms]
+            products = [v * w / (a + b) for a, v in terms for b, w in terms]
+            resolved = sum(products) * 100**MAX_CANCELLED > sum(map(abs, products))
+        require(resolved, f"the terms of this kernel cancel to over {MAX_CANCELLED} digits; move the rates apart")
 
 
 @lru_cache(maxsize=4)  # a fit is measured once to choose its scale, and again as a network

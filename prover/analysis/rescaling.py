@@ -28,6 +28,11 @@ def drift(b: Any, constant: Number = CONSTANT) -> Any:
     return constant * b**3
 
 
+def neuron_error(c: Any, b: Any, a: Any) -> Any:
+    """What a neuron with readout c, drive at most b and leak a adds to the error."""
+    return abs(c) * drift(b) / a
+
+
 def rescaling_error(net: RNN) -> Fraction:
     """A bound on |tanh output - linear output| over all times and all inputs bounded by 1.
 
@@ -35,7 +40,7 @@ def rescaling_error(net: RNN) -> Fraction:
     Fraction(2, 75)
     """
     terms = zip(net.c, drives(net), rates_of(net), strict=True)
-    return sum((abs(c) * drift(b) / a for c, b, a in terms), Fraction(0))
+    return sum((neuron_error(c, b, a) for c, b, a in terms), Fraction(0))
 
 
 def scale_for(net: RNN, allowance: Number) -> int:

@@ -1,13 +1,16 @@
 """How close tanh is to its Taylor polynomials, on the whole line."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import sympy
 
+from prover.analysis.argument import follows
 from prover.analysis.identities import identity
-from prover.results import Result, all_of
-from prover.symbolic import conjunction, equal, prove, reals
+from prover.results import Result
+from prover.symbolic import conjunction, equal, implies, prove, reals
+
+Order: TypeAlias = Literal[3, 5]
 
 
 def _gaps(z: Any, s: Any) -> list[tuple[Any, Any]]:
@@ -25,31 +28,50 @@ def is_odd() -> Result:
     return identity("tanh(-z) = -tanh z.", sympy.tanh(-z), -sympy.tanh(z))
 
 
-def _steps(count: int) -> Iterator[Result]:
+def keeps_sign(z: Any, s: Any) -> Any:
+    """s = tanh z lies between 0 and z."""
+    return implies(z >= 0, (s >= 0) & (s <= z)) & implies(z <= 0, (s <= 0) & (s >= z))
+
+
+def remainder(z: Any, s: Any, order: Order) -> Any:
+    """s = tanh z, less the terms of its series below the degree `order`."""
+    return s - z if order == 3 else s - z + z**3 / 3
+
+
+def is_close(z: Any, s: Any, Z: Any, order: Order) -> Any:
+    """The remainder is at most the first term left out."""
+    return implies(abs(z) <= Z, abs(remainder(z, s, order)) <= (Z**3 / 3 if order == 3 else 2 * Z**5 / 15))
+
+
+def _steps(order: Order) -> Iterator[Result]:
     """Each gap is odd, so 0 at 0, and rises since the gaps before it are not negative."""
-    x, (z, s) = sympy.Symbol("z", real=True), reals("z s")
+    x, (z, s, Z), count = sympy.Symbol("z", real=True), reals("z s Z"), 3 if order == 3 else 4
     gaps = _gaps(z, s)[:count]
     yield is_odd()
     yield prove(conjunction(equal(g, -f) for (f, _), (g, _) in zip(gaps, _gaps(-z, -s), strict=False)))
-    yield identity("The slope 1 - tanh^2 z is a square.", 1 - sympy.tanh(x) ** 2, 1 / sympy.cosh(x) ** 2)
     for k, (gap, slope) in enumerate(_gaps(x, sympy.tanh(x))[:count]):
         yield identity(f"The slope of {gap} is {slope}.", gap.diff(x), slope)
         if k:
             known = [z >= 0, *(f >= 0 for f, _ in gaps[:k])]
             yield prove(gaps[k][1] >= 0, known, instance={"z": 0, "s": 0}, products=[[z, z >= 0, known[-2]]])
+        else:
+            yield identity("That slope is a square.", slope, 1 / sympy.cosh(x) ** 2)
+    for sign in (1, -1):
+        known = [sign * z >= 0, *(sign * f >= 0 for f, _ in gaps)]
+        powers = [[sign * z <= Z, *[known[0]] * i, *[sign * z <= Z] * (order - 1 - i)] for i in range(order)]
+        yield prove(keeps_sign(z, s) & is_close(z, s, Z, order), known, instance={"z": 0, "s": 0}, products=powers)
 
 
-def taylor_bound(order: Literal[3, 5]) -> Result:
-    """The error of tanh's Taylor polynomial is at most the first term left out, whose degree is `order`.
+def taylor_bound(order: Order) -> Result:
+    """`keeps_sign` and `is_close` hold for every z and Z.
 
     >>> taylor_bound(3).verdict
     'proved'
     """
-    bound = "|tanh z - z| <= Z^3/3" if order == 3 else "|tanh z - z + z^3/3| <= 2 Z^5/15"
-    return all_of(
-        f"tanh z lies between 0 and z, and |z| <= Z gives {bound}.",
-        _steps(3 if order == 3 else 4),
-        scope="all real z",
-        at_most="proved",
+    z, s, Z = reals("z s Z")
+    return follows(
+        f"s = tanh z lies between 0 and z, and {is_close(z, s, Z, order)}.",
+        _steps(order),
+        scope="all real z and Z",
         assumes=["mean value theorem"],
     )

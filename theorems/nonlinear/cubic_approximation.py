@@ -4,21 +4,18 @@ The target H = the integral of exp(-s) x(t - s)^3 obeys H' = -H + x^3. In 2 tanh
 linear terms cancel and the cubic one is left, so the output obeys y' = -y + x^3 + r with a small r.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from prover import Claim, Counterexample, Curves, Erratum, Number, Result, all_of, brief, require, witness
-from prover.symbolic import equal, implies, prove, reals
+from prover import Claim, Counterexample, Curves, Erratum, Number, Result, brief, require, witness
+from prover.symbolic import equal, prove, reals
 from theorems.nonlinear import PAPER
 
 TARGET = "the integral of exp(-s) x(t - s)^3"
-STATEMENT = (
-    "For 0 < delta <= 1/10, the tanh RNN with W = [[0, 0], [2, -1]], U = (delta, 2 delta) and "
-    f"c = (1, -1/2) / delta^3 stays within 7 delta^2 of {TARGET}, at all times and on all inputs bounded by 1."
-)
 LARGEST = Fraction(1, 10)  # delta
+K = 7  # the error is at most K delta^2
 Y = Fraction(11, 10)  # bounds the output
 
 
@@ -33,78 +30,85 @@ def error_bound(w: Any) -> Any:
     return 4 * (q**3 - 1) / 3 + 2 * w * (1 + 16 * q**5) / 15
 
 
-def steps(feedback: Number = 2) -> Iterator[Result]:
-    from prover.analysis.tanh_bounds import taylor_bound
+def network(feedback: Number = 2) -> str:
+    c, W, U = weights(reals("delta"), feedback)
+    return f"W = {W}, U = {U} and c = {c}"
 
-    delta, h1, h2, x, r1, r2 = reals("delta h1 h2 x r1 r2")
-    yield taylor_bound(5)
 
-    # Write tanh z_i = z_i - z_i^3/3 + delta^3 r_i.
+def statement(feedback: Number = 2) -> str:
+    return (
+        f"For 0 < delta <= {brief(LARGEST)}, the tanh RNN with {network(feedback)} stays within {K} delta^2 of "
+        f"{TARGET}, at all times and on all inputs bounded by 1."
+    )
+
+
+def argument(feedback: Number) -> Result:
+    from prover.analysis.argument import Argument
+    from prover.analysis.tanh_bounds import is_close, remainder, taylor_bound
+
+    delta, h1, h2, s1, s2, x, H = reals("delta h1 h2 s1 s2 x H")  # s_i = tanh z_i
     c, W, U = weights(delta, feedback)
-    z = [row[0] * h1 + row[1] * h2 + u * x for row, u in zip(W, U, strict=True)]
-    v = [zi - zi**3 / 3 + delta**3 * ri for zi, ri in zip(z, (r1, r2), strict=True)]
-    y = c[0] * h1 + c[1] * h2
-    g = x + delta**2 * y
-    dynamics = prove(
-        equal(z[0], delta * x)
-        & equal(z[1], 2 * delta * g)
-        & equal(c[0] * v[0] + c[1] * v[1], -y + x**3 + 4 * (g**3 - x**3) / 3 + r1 - r2 / 2),
-        [delta > 0],
-    )
-    yield all_of(
-        "With g = x + delta^2 y, the neurons see delta x and 2 delta g, and y' = -y + x^3 + r, where "
-        "r = 4 (g^3 - x^3)/3 + r1 - r2/2 and delta^3 r_i is the error of tanh's cubic.",
-        [dynamics],
-        scope="the network's own weights, for all delta > 0",
-        at_most="proved",
-    )
+    z1, z2 = (row[0] * h1 + row[1] * h2 + u * x for row, u in zip(W, U, strict=True))
+    y, w = c[0] * h1 + c[1] * h2, delta**2
+    g, q, E = x + w * y, 1 + Y * w, error_bound(w)
+    e1, e2 = remainder(z1, s1, 5), remainder(z2, s2, 5)
+    r1, r2 = e1 / delta**3, e2 / delta**3
+    r = 4 * (g**3 - x**3) / 3 + r1 - r2 / 2
 
-    w, y, d, D, cubes, r, E, H = reals("w y d D cubes r E H")
-    yield prove(abs(w * y) <= Y * w, [w > 0, abs(y) <= Y], name="with w = delta^2, d = g - x is at most D = 1.1 w")
-    yield prove(
-        (abs(x + d) <= 1 + D) & (abs((x + d) ** 3 - x**3) <= (1 + D) ** 3 - 1),
-        [x >= -1, x <= 1, d >= -D, d <= D],
-        name="so |g| <= q = 1 + D",
-    )
-    q = 1 + Y * delta**2
-    most = [2 * delta**2 / 15, 2 * (2 * q) ** 5 * delta**2 / 15]
-    yield prove(
-        equal(delta**3 * most[0], 2 * delta**5 / 15) & equal(delta**3 * most[1], 2 * (2 * delta * q) ** 5 / 15),
-        name="the bounds on r1 and r2, from Z = delta and Z = 2 delta q",
-    )
-    yield prove(
-        abs(4 * cubes / 3 + r1 - r2 / 2) <= error_bound(delta**2),
-        [abs(cubes) <= q**3 - 1, abs(r1) <= most[0], abs(r2) <= most[1]],
-        name="so |r| <= E",
-    )
-    yield prove(
-        error_bound(w) <= 7 * w,
-        [w > 0, w <= LARGEST**2],
-        products=[[w <= LARGEST**2, *[w > 0] * k] for k in range(1, 6)],
-        name="E <= 7 delta^2",
-    )
-    slope = -y + x**3 + r
-    yield prove(
-        implies(equal(y, Y), slope <= 0) & implies(equal(y, -Y), slope >= 0),
-        [x >= -1, x <= 1, abs(r) <= 7 * LARGEST**2],
-        name="y cannot leave |y| <= 1.1",
-    )
-    apart = slope - (-H + x**3)
-    yield prove(
-        implies(equal(y - H, E), apart <= 0) & implies(equal(y - H, -E), apart >= 0),
-        [abs(r) <= E],
-        name="y - H cannot leave |y - H| <= E",
-    )
+    A = Argument(h1=s1, h2=s2, H=-H + x**3)
+    positive, small, bounded = A.suppose(delta > 0), A.suppose(delta <= LARGEST), A.suppose((x >= -1) & (x <= 1))
+    held, follows_H = A.invariant(y, -y + x**3 + r, Y), A.invariant(y - H, H - y + r, E)
+    close1, close2 = A.cite(taylor_bound(5), is_close(z1, s1, delta, 5), is_close(z2, s2, 2 * delta * q, 5))
+
+    w_range = A.so("w = delta^2", (w > 0) & (w <= LARGEST**2), positive, small)
+    d = A.so("d = w y is at most D", (w * y >= -(Y * w)) & (w * y <= Y * w), w_range, held, naming={"w": w, "y": y})
+    near = {"d": w * y, "D": Y * w}
+    g_size = A.so("so g = x + d is at most q = 1 + D", abs(g) <= q, bounded, d, naming=near)
+    cubes = A.so("and g^3 is near x^3", abs(g**3 - x**3) <= q**3 - 1, bounded, d, naming=near)
+    seen = A.so("what the neurons see", equal(z1, delta * x) & equal(z2, 2 * delta * g), positive)
+    names = {"z1": z1, "z2": z2, "g": g, "q": q, "e1": e1, "e2": e2}
+    z1_size = A.so("so z1 is small", abs(z1) <= delta, seen, positive, bounded, naming=names)
+    z2_size = A.so("and z2", abs(z2) <= 2 * delta * q, seen, positive, g_size, naming=names)
+    r1_size = A.so("so is the remainder e1 of tanh", abs(r1) <= 2 * w / 15, close1, z1_size, positive, naming=names)
+    r2_size = A.so("and e2", abs(r2) <= 64 * w * q**5 / 15, close2, z2_size, positive, naming=names)
+    names = {"w": w, "cubes": g**3 - x**3, "r1": r1, "r2": r2}
+    r_size = A.so("so |r| <= E", abs(r) <= E, cubes, r1_size, r2_size, naming=names)
+    v = reals("w")
+    powers = [[v <= LARGEST**2, *[v > 0] * k] for k in range(1, 6)]
+    E_size = A.so("E is small", K * w >= E, w_range, naming={"w": w}, products=powers)
+    names = {"y": y, "r": r, "E": E, "w": w}
+    A.inwards("y", held, bounded, r_size, E_size, w_range, given=[positive], naming=names)
+    A.inwards("y - H", follows_H, r_size, given=[positive], naming=names)
+    return A.shows(statement(feedback), scope="all such delta, inputs and times", assumes=["variation of constants"])
 
 
 def for_all_delta(feedback: Number = 2) -> Result:
-    return all_of(
-        STATEMENT.replace("[2, -1]", f"[{brief(feedback)}, -1]"),
-        steps(feedback),
-        scope="all such delta, inputs and times",
-        at_most="proved",
-        assumes=["Nagumo's theorem", "variation of constants"],
+    """The argument; if it fails, the unit step may show that the network does."""
+    from prover.analysis.argument import or_refuted
+    from prover.analysis.rnn import RNN
+    from prover.analysis.witnesses import stays_within
+
+    net = RNN(*weights(LARGEST, feedback))
+    return or_refuted(
+        argument(feedback), lambda said: stays_within(said, net, lambda x: x**3, [(1, 1)], K * LARGEST**2)
     )
+
+
+def beats_zero(said: str, P: Callable[[Any], Any]) -> Result:
+    """Refutes `said`, that no network is closer than 0 to the integral of exp(-s) P(x(t - s)), if P is x^3."""
+    from prover.analysis.argument import follows
+    from prover.analysis.enclosures import above, ball, below, less
+
+    x, error, zero = reals("x"), K * LARGEST**2, 1 - ball(-10).exp()
+    steps = [prove(equal(P(x), x**3)), for_all_delta(), less("It beats 0.", error, zero, scope="the unit step")]
+    if not (proof := follows(said, steps, scope="one network")):
+        return proof
+    values = {
+        "network": f"{network()}, at delta = {brief(LARGEST)}",
+        "its error, at most": above(error),
+        "that of 0 on the unit step at t = 10, at least": below(zero),
+    }
+    return replace(proof, verdict="refuted", parts=(), counterexample=Counterexample(values=values))
 
 
 def settled_networks_miss() -> Result:
@@ -119,31 +123,27 @@ def settled_networks_miss() -> Result:
 
 def check(delta: Number | None = None, eps: Number | None = None) -> Result:
     """Every delta, or one. `eps` picks the largest power of ten that gives that error."""
+    from prover.analysis.argument import follows
     from prover.analysis.enclosures import above, upper
 
     require(delta is None or eps is None, "give delta or eps, not both")
     if eps is not None:
         require(eps > 0, "eps must be positive")
         delta = LARGEST
-        while 7 * delta**2 > eps:
+        while K * delta**2 > eps:
             delta /= 10
     if delta is None:
         result = for_all_delta()
-        return all_of(
-            result.statement,
-            [*result.parts, settled_networks_miss()],
-            scope=result.scope,
-            at_most=result.verdict,
-            assumes=result.assumes,
-        )
-    require(0 < delta <= LARGEST, "delta must be above 0 and at most 1/10")
+        parts = [*result.parts, settled_networks_miss()]
+        return follows(result.statement, parts, scope=result.scope, assumes=result.assumes) if result else result
+    require(0 < delta <= LARGEST, f"delta must be above 0 and at most {brief(LARGEST)}")
     error, (c, W, U) = error_bound(delta**2), weights(delta)
-    return replace(
-        for_all_delta(),
-        statement=f"At delta = {brief(delta)}, the tanh RNN of width 2 stays within {above(error, 4)} of {TARGET}.",
+    result = follows(
+        f"At delta = {brief(delta)}, the tanh RNN of width 2 stays within {above(error, 4)} of {TARGET}.",
+        [argument(feedback=2)],
         scope="all inputs bounded by 1 and all times",
-        details={"error": upper(error, 12), "c": c, "W": W, "U": U},
     )
+    return replace(result, details={"error": upper(error, 12), "c": c, "W": W, "U": U})
 
 
 def counterexample() -> Counterexample:
@@ -156,7 +156,7 @@ def counterexample() -> Counterexample:
     found = Counterexample(
         values={
             "target": TARGET,
-            "network": "W = [[0, 0], [2, -1]], U = (delta, 2 delta), c = (1, -1/2) / delta^3",
+            "network": network(),
             "certified error by delta": errors,
         },
         curves=Curves(
@@ -195,7 +195,7 @@ claim = Claim(
     paper=PAPER,
     place="Remark A.3",
     numbers=("A.3",),
-    statement=STATEMENT,
+    statement=statement(),
     formula=r"\left| \tilde H_t(x) - \int_0^\infty e^{-s} x_{t-s}^3 \, ds \right| \le 7\delta^2",
     check=check,
     twin=lambda: for_all_delta(feedback=1),

@@ -5,29 +5,33 @@ unknown functions rho and x.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from prover import Claim, Erratum, Result, all_of, witness
+from prover import Claim, Counterexample, Erratum, Result, witness
 from prover.symbolic import equal, prove, reals, where
 from theorems.nonlinear import PAPER
 
-STATEMENT = (
-    "On bounded scalar inputs, the convolution with an integrable kernel rho is linear, continuous with norm "
-    "|rho|_1, time-homogeneous, causal and regular. Conversely, on C_0 every such functional is a convolution."
-)
+
+def statement(delay: int = 1) -> str:
+    return (
+        "On bounded measurable scalar inputs, the convolution with an integrable kernel rho is linear, continuous "
+        "with norm |rho|_1, causal, regular along uniformly bounded sequences, and time-homogeneous: "
+        f"H_{{t+tau}} of the input x(s {'-' if delay > 0 else '+'} tau) is H_t(x)."
+    )
 
 
-def shifted_step(delay: int) -> Result:
+def shifted_step(said: str, delay: int) -> Result:
     """With rho = exp(-s), a unit step at time p gives 1 - exp(p - t). Shifting moves p from 0 to delay * tau."""
     import sympy
 
     from prover.analysis.identities import identity
 
     t, tau = sympy.symbols("t tau", positive=True)
-    return identity(
-        "For rho = exp(-s) and the unit step, H_{t+tau} of the shifted input is H_t(x).",
-        1 - sympy.exp(delay * tau - (t + tau)),
-        1 - sympy.exp(-t),
-    )
+    result = identity(said, 1 - sympy.exp(delay * tau - (t + tau)), 1 - sympy.exp(-t))
+    if result.counterexample is None:
+        return result
+    values = {"rho": "exp(-s)", "x": "the unit step", **result.counterexample.values}
+    return replace(result, counterexample=Counterexample(values=values))
 
 
 def properties(delay: int) -> Iterator[Result]:
@@ -38,33 +42,32 @@ def properties(delay: int) -> Iterator[Result]:
     yield prove(abs(rho * x) <= B * abs(rho), [abs(x) <= B], name="continuous and regular, by an integrable bound")
     yield prove(equal(rho * where(rho >= 0, 1, -1), abs(rho)), name="the sign of rho attains the norm")
     yield is_time_homogeneous(delay)
-    yield shifted_step(delay)
     yield is_causal()
 
 
 def convolution(delay: int) -> Result:
     """The shifted input is x(s - delay * tau)."""
-    return all_of(
-        STATEMENT,
-        properties(delay),
-        scope="every integrable kernel; the converse is cited, not checked",
-        at_most="proved",
-        assumes=["triangle inequality", "dominated convergence", "Riesz representation"],
-    )
+    from prover.analysis.argument import follows, or_refuted
+
+    facts = ["triangle inequality", "dominated convergence"]
+    proof = follows(statement(delay), properties(delay), scope="every integrable kernel", assumes=facts)
+    return or_refuted(proof, lambda said: shifted_step(said, delay))
 
 
 def check() -> Result:
-    return convolution(delay=1)
+    return convolution(delay=1).noting(
+        "The converse, Theorem 3.1 with Eq. (8), is cited and not checked. linear-universality assumes it."
+    )
 
 
 def errata() -> Iterator[Erratum]:
     yield Erratum(
         "Definition 3.1, item 3",
         "typo",
-        "The shift has the wrong sign, so that no convolution is time-homogeneous. Below, rho = exp(-s) and x "
-        "is the unit step; left is H_{t+tau} of x(s + tau), and right is H_t(x).",
+        "The shift has the wrong sign, so that no convolution is time-homogeneous. Below, "
+        "left is H_{t+tau} of x(s + tau), and right is H_t(x).",
         "Shift the input to x(s - tau).",
-        witness(shifted_step(delay=-1)),
+        witness(convolution(delay=-1)),
     )
     K, slope = reals("K slope")
     yield Erratum(
@@ -97,7 +100,7 @@ claim = Claim(
     paper=PAPER,
     place="Definition 3.1",
     numbers=("3.1", "Theorem 3.1"),
-    statement=STATEMENT,
+    statement=statement(),
     formula=r"H_t(x) = \int_0^\infty \rho(s)\, x_{t-s} \, ds, \qquad \sup_t \|H_t\| = \|\rho\|_{L^1}",
     check=check,
     twin=lambda: convolution(delay=-1),

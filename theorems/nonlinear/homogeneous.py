@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from prover import Claim, Erratum, Result, all_of, require
+from prover import Claim, Erratum, Result, require
 from prover.symbolic import equal, prove, reals
 from theorems.nonlinear import PAPER, cubic_approximation
 
@@ -23,13 +23,15 @@ def floor(rho: Any, p: int) -> Result:
     from prover.analysis.functionals import parity_floor
 
     least = parity_floor(rho)
-    statement = f"For x^{p} and rho = {rho}, the least error is in {shown(least, 6)}, and so above 0."
+    statement = f"For x^{p} and rho = {rho}, the error of the zero network is in {shown(least, 6)}, and so above 0."
     result = less(statement, 0, least, scope="tail included", assumes=[*norms.FACTS, *rho.facts])
     return replace(result, details={"floor": [lower(least, 9), upper(least, 9)]})
 
 
-def monomial(p: int, kernels: list[Any], statement: str) -> Result:
+def monomial(p: int, kernels: list[Any]) -> Result:
+    from prover.analysis.argument import follows, or_refuted
     from prover.analysis.functionals import best_is_zero
+    from prover.analysis.kernels import exponential_sum
 
     kappa, x = reals("kappa x")
     parts = [
@@ -37,31 +39,33 @@ def monomial(p: int, kernels: list[Any], statement: str) -> Result:
         best_is_zero(lambda x: x**p),
         *(floor(rho, p) for rho in kernels),
     ]
-    result = all_of(statement, parts, scope="every width and all weights", at_most="proved")
-    return replace(result, details=parts[-1].details) if len(kernels) == 1 else result
+    result = follows(
+        f"No tanh RNN is closer than the zero network to the integral of x(t - s)^{p} rho(s), where rho "
+        f"is {' or '.join(map(str, kernels))}.",
+        parts,
+        scope="every width and all weights",
+    )
+    if exponential_sum([(1, 1)]) in kernels:
+        result = or_refuted(result, lambda said: cubic_approximation.beats_zero(said, lambda x: x**p))
+    return replace(result, details=parts[-1].details) if result and len(kernels) == 1 else result
 
 
 def check(p: int | None = None, kernel: Any = None, rates: Any = None, weights: Any = None) -> Result:
+    from prover.analysis.argument import follows
     from prover.analysis.functionals import MAX_DEGREE
     from prover.analysis.kernels import chosen
 
     degree, kernels = 2 if p is None else p, chosen(kernel, rates, weights)
     require(2 <= degree <= MAX_DEGREE, f"p must be from 2 to {MAX_DEGREE}")
     require(degree % 2 == 0, "p must be even: parity says nothing of odd degrees (see cubic-approximation)")
-    if p is None and len(kernels) > 1:
-        return monomial(degree, kernels, STATEMENT)
-    return monomial(
-        degree,
-        kernels,
-        f"No tanh RNN is closer than the zero network to the integral of x(t - s)^{degree} rho(s), where rho "
-        f"is {' or '.join(map(str, kernels))}.",
-    )
+    result = monomial(degree, kernels)
+    return follows(STATEMENT, result.parts, scope=result.scope) if p is None and len(kernels) > 1 else result
 
 
 def twin() -> Result:
     from prover.analysis.kernels import exponential_sum
 
-    return monomial(3, [exponential_sum([(1, 1)])], "Parity rules out the monomial of degree 3 too.")
+    return monomial(3, [exponential_sum([(1, 1)])])
 
 
 def errata() -> Iterator[Erratum]:

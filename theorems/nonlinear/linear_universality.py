@@ -1,24 +1,25 @@
 """Theorems A.1 and 4.1: a tanh RNN comes within any eps of a linear functional with an integrable kernel."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from prover import Claim, Erratum, Number, Result, all_of, witness
+from prover import Claim, Erratum, Number, Result, witness
 from prover.symbolic import prove, reals
 from theorems.nonlinear import PAPER
 from theorems.nonlinear.tanh_rescaling import bound_holds
 
 STATEMENT = (
-    "For every integrable kernel rho and every eps > 0, some tanh RNN stays within eps of the convolution "
-    "with rho, at all times and on all inputs bounded by 1."
+    "A linear functional with the properties of Definition 3.1 is the convolution with an integrable kernel rho. "
+    "For every such rho and every eps > 0, some tanh RNN stays within eps of it, at all times and on all inputs "
+    "bounded by 1."
 )
 TOLERANCES = (Fraction(1, 10**2), Fraction(1, 10**6))
 
 
 def check(kernel: Any = None, eps: Number | None = None, rates: Any = None, weights: Any = None) -> Result:
-    from prover.analysis.approximation import error_at_most, within
+    from prover.analysis.approximation import error_at_most, with_bound, within
+    from prover.analysis.argument import follows
     from prover.analysis.enclosures import above
     from prover.analysis.kernels import chosen
 
@@ -27,11 +28,10 @@ def check(kernel: Any = None, eps: Number | None = None, rates: Any = None, weig
     parts = [bound_holds(), *(error_at_most(*case) for case in cases)]
     if len(cases) > 1:
         scope = f"{' and '.join(map(str, kernels))}; eps = {' and '.join(map(above, tolerances))}"
-        return all_of(STATEMENT, parts, scope=scope)
-    found, instance = cases[0][0], parts[1]
-    result = all_of(instance.statement, parts, scope=instance.scope, at_most="proved")
+        return follows(STATEMENT, parts, scope=scope, at_most="verified", assumes=["Riesz representation"])
+    found = cases[0][0]
     largest = max(max(c, -c) for c in found.tanh.c)
-    return replace(result, details=instance.details).noting(
+    return with_bound(*parts).noting(
         f"Of the error, {above(found.kernel_error)} bounds the L1 distance of the kernels, tail included, and the "
         f"rest is for tanh. The readout weights reach {above(largest, 2)}; --json gives all "
         "the weights, exactly."
@@ -40,10 +40,10 @@ def check(kernel: Any = None, eps: Number | None = None, rates: Any = None, weig
 
 def twin() -> Result:
     """Sixteen neurons are too few for the Airy kernel, if they are fitted as we fit them."""
-    from prover.analysis.approximation import at_width, error_at_most
+    from prover.analysis.approximation import at_width, error_at_most, with_bound
     from prover.analysis.kernels import KERNELS
 
-    return error_at_most(at_width(KERNELS["airy"], 16), TOLERANCES[0])
+    return with_bound(bound_holds(), error_at_most(at_width(KERNELS["airy"], 16), TOLERANCES[0]))
 
 
 def errata() -> Iterator[Erratum]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from prover import Claim, Erratum, Result, all_of, brief, require, witness
+from prover import Claim, Erratum, Result, brief, require, witness
 from prover.symbolic import equal, prove, reals
 from theorems.nonlinear import PAPER, cubic_approximation
 
@@ -28,10 +28,12 @@ def properties(P: Callable[[Any], Any]) -> Iterator[Result]:
     kappa, x, y = reals("kappa x y")
     yield best_is_zero(P)
     s = sympy.Symbol("s", real=True)
-    mass = sympy.Integral(sympy.exp(-s), (s, 0, sympy.oo))
-    yield identity(f"exp(-s) has integral 1, so |H| and the least error reach {brief(P(1))}.", mass, 1).named(
-        "continuous"
+    rho = sympy.exp(-s)
+    yield identity("exp(-s) is not negative.", abs(rho), rho)
+    mass = identity(
+        f"exp(-s) has integral 1, so |H| has the supremum {brief(P(1))}.", sympy.Integral(rho, (s, 0, sympy.oo)), 1
     )
+    yield mass.named("continuous")
     yield is_causal()
     yield is_time_homogeneous()
     yield prove(equal(P(x + y), P(x) + P(y)), [equal(x, 0) | equal(y, 0)], name="disjoint-additive")
@@ -44,26 +46,32 @@ def properties(P: Callable[[Any], Any]) -> Iterator[Result]:
 
 
 def polynomial_target(P: Callable[[Any], Any]) -> Result:
-    result = all_of(
+    from prover.analysis.argument import follows, or_refuted
+
+    result = follows(
         f"The integral of P(x(t - s)) exp(-s), with P(x) = {P(reals('x'))}, is continuous, causal, "
         "disjoint-additive, time-homogeneous and 2-sub-homogeneous, and the least error of a tanh RNN is "
         f"exactly {brief(P(1))}.",
         properties(P),
         scope="every width and all weights",
-        at_most="proved",
     )
+    if not result:
+        return or_refuted(result, lambda said: cubic_approximation.beats_zero(said, P))
     return replace(result, details={"floor": P(1)})
 
 
 def check(q: Any = None) -> Result:
     """`q` lists the coefficients of x^2, x^4, ... in P."""
+    from prover.analysis.argument import follows
     from prover.analysis.functionals import MAX_DEGREE
     from prover.analysis.weights import vector
 
     coefficients = vector("q", (1, 1) if q is None else q, MAX_DEGREE // 2)
     require(min(coefficients) >= 0 < max(coefficients), "q needs a positive entry, and no negative one")
     result = polynomial_target(lambda x: sum(c * x ** (2 * k) for k, c in enumerate(coefficients, 1) if c))
-    return replace(result, statement=STATEMENT).noting(result.statement) if q is None else result
+    if q is not None:
+        return result
+    return replace(follows(STATEMENT, [result], scope=result.scope), details=result.details)
 
 
 def errata() -> Iterator[Erratum]:

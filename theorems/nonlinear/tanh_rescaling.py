@@ -9,8 +9,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from prover import Claim, Counterexample, Curves, Erratum, Number, Result, all_of, brief, require, witness
-from prover.symbolic import equal, implies, prove, reals, where
+from prover import Claim, Counterexample, Curves, Erratum, Number, Result, brief, require, witness
+from prover.symbolic import equal, prove, reals, where
 from theorems.nonlinear import PAPER
 
 STATEMENT = (
@@ -20,62 +20,98 @@ STATEMENT = (
 )
 
 
-def one_neuron(share: Number = 1) -> Iterator[Result]:
-    """The steps to the bound, or to a `share` of it."""
-    from prover.analysis.rescaling import drift
-    from prover.analysis.tanh_bounds import taylor_bound
+def one_neuron(share: Number = 1) -> Result:
+    """The bound for tanh, or a `share` of it."""
+    from prover.analysis.argument import Argument
+    from prover.analysis.rescaling import CONSTANT, drift
+    from prover.analysis.tanh_bounds import is_close, keeps_sign, taylor_bound
 
     a, b, g, h, s, u = reals("a b g h s u")
-    z, most = u - a * h, share * drift(b)
-    yield taylor_bound(3)
-    yield prove(
-        implies(equal(a * h, b), s <= 0) & implies(equal(a * h, -b), s >= 0),
-        [abs(u) <= b, implies(z <= 0, s <= 0), implies(z >= 0, s >= 0)],
-        name="h cannot leave |a h| <= b",
+    z, most = u - a * h, drift(b, share * CONSTANT)
+    A = Argument(h=s, g=u - a * g)
+    leak, drive = A.suppose(a > 0), A.suppose(abs(u) <= b)
+    sign, close = A.cite(taylor_bound(3), keeps_sign(z, s), is_close(z, s, 2 * b, 3))
+    held = A.invariant(a * h, a * s, b)
+    A.inwards("a h", held, leak, drive, sign)
+    small = A.so("so z stays small", abs(z) <= 2 * b, drive, held)
+    A.so("and so does h', as in Lemma A.1", abs(s) <= 2 * b, small, sign)
+    near = A.so("tanh is nearly linear there", abs(s - z) <= drift(b), small, close)
+    gap = a * (h - g)
+    apart = A.invariant(gap, a * (s - z - gap), most)
+    A.inwards("a (h - g)", apart, leak, near, naming={"e": s - z, "gap": gap, "B": drift(b)})
+    return A.shows(
+        f"A tanh neuron with leak a > 0 and drive at most b stays within {most}/a of the linear one.",
+        scope="all a and b, inputs and times",
     )
-    yield prove(abs(z) <= 2 * b, [abs(u) <= b, abs(a * h) <= b], name="so z stays small")
-    gap, slope = a * (h - g), s - (u - a * g)
-    yield prove(
-        implies(equal(gap, most), slope <= 0) & implies(equal(gap, -most), slope >= 0),
-        [a > 0, b > 0, abs(s - z) <= (2 * b) ** 3 / 3],
-        name="h - g cannot leave its bound",
-    )
+
+
+def flipped(statement: str, share: Number) -> Result:
+    """Try the bound where it is tightest: z nears 2b when a long input flips."""
+    from prover.analysis.rescaling import drift
+    from prover.analysis.rnn import RNN
+    from prover.analysis.witnesses import stays_within
+
+    b, x = Fraction(1, 2), [(1, Fraction(2)), (-1, Fraction(3, 5))]
+    return stays_within(statement, RNN([1], [[-1]], [b]), lambda value: b * value, x, share * drift(b))
 
 
 def bound_holds(share: Number = 1) -> Result:
     """What `rescaling_error` rests on. The other claims list it among their parts."""
-    from prover.analysis.rescaling import CONSTANT
+    from prover.analysis.argument import follows, or_refuted
+    from prover.analysis.rescaling import drift, neuron_error
 
-    return all_of(
-        f"A tanh neuron with leak a > 0 and drive at most b stays within {brief(share * CONSTANT)} b^3/a of "
-        "the linear one.",
-        one_neuron(share),
-        scope="all a and b, inputs and times",
-        at_most="proved",
-        assumes=["Nagumo's theorem", "triangle inequality"],
+    a, b, c, gap = reals("a b c gap")
+    neuron = or_refuted(one_neuron(share), lambda statement: flipped(statement, share))
+    if not neuron:
+        return neuron
+    adds = prove(abs(c * gap) <= neuron_error(c, b, a), [a > 0, abs(a * gap) <= drift(b)], name="its share")
+    return follows(
+        neuron.statement, [*neuron.parts, adds], scope=neuron.scope, assumes=[*neuron.assumes, "triangle inequality"]
+    )
+
+
+def hardtanh_is_exact() -> Result:
+    from prover.analysis.argument import Argument
+
+    a, b, g, h, u = reals("a b g h u")
+    z = u - a * h
+    s = where(z > 1, 1, where(z < -1, -1, z))
+    A = Argument(h=s, g=u - a * g)
+    leak, drive, weak = A.suppose(a > 0), A.suppose(abs(u) <= b), A.suppose(2 * b <= 1)
+    held = A.invariant(a * h, a * s, b)
+    linear = A.so("hardtanh never saturates", equal(s, z), drive, weak, held)
+    A.inwards("a h", held, leak, drive, linear, naming={"s": s})
+    A.inwards("h - g", A.invariant(h - g, s - (u - a * g), 0), linear, naming={"s": s})
+    return A.shows(
+        "A hardtanh neuron with leak a > 0 and drive at most 1/2 is the linear one.", scope="all a, inputs and times"
     )
 
 
 def rescaling() -> Iterator[Result]:
-    from prover.analysis.rescaling import drift
+    from prover.analysis.rescaling import neuron_error
 
-    a, b, c, M, z = reals("a b c M z")
+    a, b, c, g, M, u = reals("a b c g M u")
     yield bound_holds()
-    yield prove(equal(M * c * drift(b / M) / a, 8 * c * b**3 / (3 * M**2 * a)), [a > 0, M > 0], name="a neuron's share")
-    hardtanh = where(z > 1, 1, where(z < -1, -1, z))
-    exact = prove(equal(hardtanh, z), [abs(M * z) <= 2 * b, 2 * b <= M, M > 0], name="hardtanh never saturates")
-    yield replace(exact, assumes=("ODE uniqueness",))
+    yield hardtanh_is_exact()
+    yield prove(
+        equal((u - a * g) / M, u / M - a * (g / M)) & equal(M * c * (g / M), c * g),
+        [M > 0],
+        name="rescaled, a linear neuron has the state g/M and the same output",
+    )
+    yield prove(
+        equal(neuron_error(M * c, b / M, a), 8 * abs(c) * b**3 / (3 * M**2 * a)),
+        [a > 0, M > 0],
+        name="rescaled, a neuron's share",
+    )
 
 
 def lemmas() -> Iterator[Result]:
     """For tanh, v = h' obeys v' = -a (1 - v^2) v once the input is constant, and sigma' = 1 - v^2."""
-    a, b, E, v, z = reals("a b E v z")
-    between = ((v >= 0) & (v <= z)) | ((z <= v) & (v <= 0))
-    yield prove(abs(v) <= 2 * b, [between, abs(z) <= 2 * b], name="Lemma A.1, with C = 2 |U|")
+    a, b, E, v = reals("a b E v")
     decay = prove(
         2 * v * (-a * (1 - v**2) * v) <= -a * v**2,
         [a > 0, v**2 <= Fraction(1, 4)],
-        name="Lemma A.1, then v^2 decays at the rate a",
+        name="Lemma A.1: once |v| <= 1/2, v^2 decays at the rate a",
     )
     yield replace(decay, assumes=("comparison principle",))
     yield prove(
@@ -87,9 +123,11 @@ def lemmas() -> Iterator[Result]:
 
 def check(rates: Any = None, c: Any = None, U: Any = None, M: Number | None = None) -> Result:
     """Without parameters, every network. With `rates` (the a_i), that one; c and U default to ones."""
+    from prover.analysis.argument import follows
+
     if rates is None:
         require(c is None and U is None and M is None, "c, U and M need rates, such as rates=1,2 for -diag(1, 2)")
-        return all_of(STATEMENT, [*rescaling(), *lemmas()], scope="one neuron with any weights; widths add up")
+        return follows(STATEMENT, [*rescaling(), *lemmas()], scope="every width, all such weights, inputs and times")
 
     from prover.analysis.enclosures import above, upper
     from prover.analysis.kernels import MAX_TERMS
@@ -103,8 +141,8 @@ def check(rates: Any = None, c: Any = None, U: Any = None, M: Number | None = No
     require(len(c) == len(U) == len(a), "c and U need one entry for each rate")
     require(M is None or M > 0, "M must be positive")
     net = diagonal_rnn(c, a, U)
-    bound, exact_from = rescaling_error(net.rescaled(M or 1, "tanh")), 2 * max(drives(net))
-    result = all_of(
+    bound, exact_from = rescaling_error(net) / (M or 1) ** 2, 2 * max(drives(net))
+    result = follows(
         f"For W = -diag({text(a)}), c = {text(c)} and U = {text(U)}, the tanh RNN (Mc, W, U/M) stays within "
         + (
             f"{above(bound, 4)} of the linear RNN at M = {brief(M)}"
@@ -114,7 +152,6 @@ def check(rates: Any = None, c: Any = None, U: Any = None, M: Number | None = No
         + f". With hardtanh it is exact for M >= {brief(exact_from)}.",
         rescaling(),
         scope="all inputs bounded by 1 and all times",
-        at_most="proved",
     )
     return replace(result, details={"error" if M else "error times M^2": upper(bound, 12)})
 
@@ -144,7 +181,7 @@ def unstable() -> Counterexample:
             },
         ),
     )
-    return backed_by(escapes, found)
+    return backed_by(replace(escapes, assumes=("Taylor's theorem", "mean value theorem")), found)
 
 
 def errata() -> Iterator[Erratum]:
