@@ -11,6 +11,7 @@ from pathlib import Path
 
 from prover.claims import Claim
 from prover.formats import certificates, network_json, trains
+from prover.model.errors import InputError
 from prover.report.errata import KINDS, standing, worst
 from prover.report.mathml import typeset
 from prover.report.pages import templates
@@ -48,7 +49,10 @@ def write(folder: Path, checked: Iterable[tuple[Claim, Result, Result]], source:
         slug = _slug(claim.name, {entry.slug for entry in entries})
         certificate = ""
         if proofs := certificates_of(repaired):
-            certificate = _put(folder, f"certificates/{slug}.json", certificates.dumps(proofs))
+            try:
+                certificate = _put(folder, f"certificates/{slug}.json", certificates.dumps(proofs))
+            except InputError as error:  # a spec of the user's own making has no file format
+                repaired = repaired.noting(f"The certificate cannot be saved: {error}.")
         errata = [(e, _shown(folder, f"{slug}.{n}", e.counterexample)) for n, e in enumerate(printed.errata, 1)]
         command = f"prover check {shlex.quote(source.name if source else claim.name)}"
         shown = _shown(folder, slug, repaired.counterexample)

@@ -82,7 +82,7 @@ class Run:
     def number(self, q: Number) -> Float:
         p = self.format
         rounded: Number = q if q in (0, 1) else p.nearest(q)
-        finite = abs(rounded) < 1 << p.top
+        finite = -(1 << p.top) < rounded < 1 << p.top
         return self.single(float(rounded) if finite else math.inf if q > 0 else -math.inf)
 
     def stored(self, v: Float | int) -> Float:

@@ -61,8 +61,8 @@ def check(T: int | None = None, t0: int | None = None) -> Result:
         parts.append(every(statement, cases, scope=scope, at_most="proved"))
     late = {dtype: [t for t in times if _is_late(steps, t, dtype)] for dtype in DTYPES}
     notes = [
-        f"In {dtype} the paper's clock is late for {len(ts)} of these {len(times)}"
-        + (f": t0 = {', '.join(map(str, ts))}." if ts else ".")
+        f"In {dtype} the paper's clock is "
+        + (f"late for {len(ts)} of these: t0 = {', '.join(map(str, ts))}." if ts else "not late here.")
         for dtype, ts in late.items()
     ]
     whole = all_of(_statement(steps, which), parts, scope=scope, at_most="proved")
@@ -72,7 +72,7 @@ def check(T: int | None = None, t0: int | None = None) -> Result:
 def _statement(T: int, which: str) -> str:
     return (
         f"With the increment 1/(t0 - 1/2) and the self-weight -2T, the network of Lemma D.6 extracts step t0 "
-        f"in exact arithmetic, in float32 and in float64, for T = {T} and {which}."
+        f"in exact arithmetic, in float32 and in float64, for n = 1, T = {T} and {which}."
     )
 
 
