@@ -1,9 +1,9 @@
 """Every binary input, one prefix at a time, in compiled code. This lies outside the kernel."""
 
 import sys
-import warnings
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from prover import budget
 from prover.model.errors import require
@@ -11,7 +11,7 @@ from prover.model.machines import Machine, Rule
 from prover.model.matrices import blocks, eye
 from prover.model.network import Layer, Network
 from prover.model.properties import Property
-from prover.model.specs import Question, Rows
+from prover.model.specs import Question, Rows, Spec
 from prover.model.twins import Twin
 from prover.search.runs import needed
 from prover.search.scales import Scale, bounds, scales
@@ -19,7 +19,18 @@ from prover.search.scales import Scale, bounds, scales
 MOST_INPUTS = 48
 # Seconds: to load the compiled code; for one step of a layer, a neuron and a synapse; for an exact decision.
 LOAD, LAYER, NEURON, SYNAPSE, EXACT = 0.8, 6e-9, 2e-10, 1e-11, 2e-5
-PIECE_BITS, MOST_PIECE_BITS = 18, 10
+PIECE_BITS, MOST_PIECE_BITS = 20, 10
+
+# A question as a network with spikes for outputs, a machine, and the mask of an output that must stay 1.
+Tabled: TypeAlias = tuple[Network, Machine, int]
+
+
+class Unfinished(budget.Exhausted):
+    """No input of up to `clear` steps fails. `rows` does, if one was found, but may not be a shortest."""
+
+    def __init__(self, reason: str, clear: int, rows: Rows | None) -> None:
+        super().__init__(reason)
+        self.clear, self.rows = clear, rows
 
 
 def _beyond(network: Network, levels: tuple[int, ...]) -> Network:
@@ -35,10 +46,7 @@ def _beyond(network: Network, levels: tuple[int, ...]) -> Network:
     return Network(network.inputs, [*layers, test])
 
 
-def _tabled(question: Question) -> tuple[Network, Machine, int] | None:
-    """The question as a network with spikes for outputs, a machine, and the mask of an output that must stay 1."""
-    if (kept := vars(question).get("_tabled")) is not None:
-        return kept  # type: ignore[no-any-return]
+def _tabled(question: Question) -> Tabled | None:
     network, spec = question.circuit.network, question.spec
 
     def always(then: str) -> Machine:
@@ -60,28 +68,39 @@ def _tabled(question: Question) -> tuple[Network, Machine, int] | None:
         found = _beyond(network, (0, 1)), replace(spec, outputs=4 * spec.outputs, rules=rules), 0
     else:
         return None
-    vars(question)["_tabled"] = found
     return found
+
+
+# The last network and spec that were asked about. A search asks about them at one horizon after another.
+_last: list[tuple[Network, Spec, Tabled | None, dict[int, Scale] | None]] = []
+
+
+def _prepared(question: Question) -> tuple[Tabled | None, dict[int, Scale] | None]:
+    for network, spec, tabled, found in _last:
+        if network is question.network and spec is question.spec:
+            return tabled, found
+    tabled, found = _tabled(question), None
+    if tabled is not None:
+        with suppress(AttributeError):  # a gate or a symbol is no number
+            found = scales(tabled[0], needed(tabled[0], len(tabled[0].layers) - 1), Scale())
+    _last[:] = [(question.network, question.spec, tabled, found)]
+    return tabled, found
 
 
 def cost(question: Question) -> float | None:
     """About how many seconds all inputs take if nothing is pruned. None if enumeration cannot serve."""
     n, steps = question.network.inputs, question.steps
-    if steps is None or n > MOST_INPUTS or (tabled := _tabled(question)) is None:
+    if steps is None or n > MOST_INPUTS:
+        return None
+    tabled, found = _prepared(question)
+    if tabled is None or found is None or (known := bounds(found, steps)) is None:
         return None
     network, machine, _ = tabled
-    layers = needed(network, len(network.layers) - 1)
-    try:
-        found = scales(network, layers, Scale())
-    except AttributeError:  # a gate or a symbol is no number
-        return None
-    if (known := bounds(found, steps)) is None:
-        return None
-    node = LAYER * len(layers) + NEURON * network.neurons + SYNAPSE * network.synapses
+    node = LAYER * len(network.layers) + NEURON * network.neurons + SYNAPSE * network.synapses
     node += 1e-9 * max(map(len, machine.rules.values()))
     # Real outputs that are equal tie at every step, and long numbers leave each tie to exact arithmetic.
     if not question.network.layers[-1].fires and type(question.spec) is not Property:
-        node += EXACT * steps * network.outputs * (known[layers[-1]].oldest < steps)
+        node += EXACT * steps * network.outputs * (known[len(network.layers) - 1].oldest < steps)
     setup = LOAD * ("prover.search.compiled.prefixes" not in sys.modules) + 1e-6 * network.synapses + 0.005
     return setup + node * 2.0 ** min(n * steps, 900) / (1 - 2.0**-n)
 
@@ -90,7 +109,7 @@ def first_violation(question: Question, cluster: str | None = None) -> Rows | No
     """A shortest input that violates the spec, or None once every input has been covered."""
     from prover.search.compiled.pieces import connected
 
-    tabled, n, steps = _tabled(question), question.network.inputs, question.steps
+    tabled, n, steps = _prepared(question)[0], question.network.inputs, question.steps
     require(n <= MOST_INPUTS, f"enumeration takes at most {MOST_INPUTS} input channels, not {n}")
     if tabled is None or steps is None:
         raise ValueError("enumeration cannot serve this question; ask cost() first")
@@ -109,14 +128,12 @@ def first_violation(question: Question, cluster: str | None = None) -> Rows | No
                 shorter = _any_violation(tabled, len(found) - 1, client)
                 found, clear = (shorter, clear) if shorter else (found, len(found) - 1)
     except budget.Exhausted as reason:
-        covered = f"no input of up to {clear} step{'s' * (clear != 1)} fails"
-        if not found:
-            raise budget.Exhausted(f"{reason}; {covered}" if clear else str(reason)) from None
-        warnings.warn(f"{reason}: the counterexample may not be a shortest one, though {covered}", stacklevel=2)
+        covered = f"; no input of up to {clear} step{'s' * (clear != 1)} fails" * (clear > 0)
+        raise Unfinished(f"{reason}{covered}", clear, found) from None
     return found
 
 
-def _any_violation(tabled: tuple[Network, Machine, int], depth: int, client: Any) -> Rows | None:
+def _any_violation(tabled: Tabled, depth: int, client: Any) -> Rows | None:
     from prover.search.compiled.pieces import results
     from prover.search.compiled.prefixes import Prefixes
 

@@ -135,7 +135,7 @@ def _compiled(network: Network, rows: Rows, winner: int, flips: int, found: Foun
     firsts = len(rows) * network.inputs - flips + 1
     count = min(firsts, PIECES if flips > 1 else 16)
     pieces = list(pairwise(firsts * j // count for j in range(count + 1)))
-    job = Flips(network, packed(np.array(rows, np.uint8))[0], winner, flips, found[0])
+    job = Flips(network, packed(np.array(rows, np.uint8)[:, None])[0][0], winner, flips, found[0])
     with connected(cluster) as client, results(job, pieces, client) as answers:
         for answer in filter(None, answers):
             found = answer if answer[0] < found[0] else found

@@ -11,11 +11,12 @@ import numpy as np
 from prover import budget
 from prover.model.network import Network
 from prover.model.numbers import Number, binary
+from prover.search.compiled.currents import U, slot
 from prover.search.compiled.engine import Filter, Thread
 from prover.search.compiled.layout import floats
-from prover.search.compiled.machine import bits_of, entry, load, store
+from prover.search.compiled.machine import bare, bits_of, entry, load, some, store, zeros
 from prover.search.compiled.pieces import Job, cores, results
-from prover.search.compiled.step import CLOSEST, REWOUND, SAMPLE, TIE, TIES, U, slot, step
+from prover.search.compiled.step import CLOSEST, REWOUND, SAMPLE, TIE, TIES, step
 from prover.search.runs import Approach, Run, needed, spiking_numbers
 from prover.search.scales import Scale, common
 
@@ -23,54 +24,52 @@ from prover.search.scales import Scale, common
 @entry
 def _pack(x: Any, width: int, words: Any) -> bool:
     """Set a bit in `words` for each entry of x that is not 0. True if all those are 1."""
-    other = at = out = 0
-    while at < len(x):
-        for first in range(0, width, 64):
-            word, end, j = 0, min(64, width - first), 0
-            while j < end and at + j + 8 <= len(x):
-                values = load(x, at + j)
-                lit = values != 0.0
-                word |= bits_of(lit) << j
-                other |= bits_of(lit & (values != 1.0))
-                j += 8
-            while j < end:
-                word |= int(x[at + j] != 0) << j
-                other |= int(x[at + j] != 0 and x[at + j] != 1)
-                j += 1
-            words[out] = word  # any bits past the width belong to the next row, and no link reads them
-            at, out = at + end, out + 1
+    other = at = 0
+    for t in range(words.shape[1]):
+        for sample in range(words.shape[0]):
+            for w in range(words.shape[2]):
+                word, end = 0, min(64, width - 64 * w)
+                if at + 64 <= len(x):  # any bits past the width belong to the next row, and no link reads them
+                    values = load(x, at, zeros(64))
+                    word, other = bits_of(values != 0.0), other | some((values != 0.0) & (values != 1.0))
+                else:
+                    for j in range(end):
+                        word |= int(x[at + j] != 0) << j
+                        other |= int(x[at + j] != 0 and x[at + j] != 1)
+                words[sample, t, w], at = word, at + end
     return other == 0
 
 
 @entry
-def _run(e: Any, first: int, end: int, x: Any, values: Any, shown: int, y: Any) -> None:
+def _run(engine: Any, start: Any, first: int, end: int, x: Any, values: Any, shown: int, y: Any) -> None:
+    e, zero = bare(engine), zeros(8)
     for sample in range(first, end):
         e.notes[SAMPLE] = sample
-        for j in range(0, len(e.start), 8):
-            store(e.state, j, load(e.start, j))
-        for t in range(1, len(x) + 1):
+        for j in range(0, start.size, 8):
+            store(e.state, j, load(start, j, zero))
+        for t in range(1, x.shape[1] + 1):
             if e.stop[0]:
                 return
             for w in range(x.shape[2]):
-                e.bits[t * e.words + w] = x[t - 1, sample, w]
+                e.bits[t * e.words + w] = x[sample, t - 1, w]
             for j in range(0, values.shape[2], 8):
-                store(e.state, slot(e, t, j) + U, load(values[t - 1, sample], j))
+                store(e.state, slot(e, t, U, j), load(values[t - 1, sample], j, zero))
             step(e, t, False, True)
             for w in range(y.shape[2]):
                 y[sample, t - 1, w] = e.bits[t * e.words + shown + w]
 
 
 def packed(x: Any) -> tuple[Any, bool]:
-    """Which entries of an array are not 0, a word for 64 channels; and whether the array is binary."""
-    x = np.ascontiguousarray(x)
+    """Which entries of x are not 0, by sample, step and word of 64 channels; and whether x is binary."""
+    x = np.ascontiguousarray(x)  # by step, sample and channel
     if x.dtype == bool:
         x = x.view(np.uint8)
     elif x.dtype not in (np.uint8, np.float32, np.float64):
         x = x.astype(np.float64)
-    words = np.empty((*x.shape[:-1], -(-x.shape[-1] // 64)), np.int64)
+    words = np.empty((x.shape[1], len(x), -(-x.shape[-1] // 64)), np.int64)
     flat = x.reshape(-1).view()
     flat.flags.writeable = False  # one compiled version then serves arrays of both kinds
-    return words, bool(_pack(flat, x.shape[-1], words.reshape(-1)))
+    return words, bool(_pack(flat, x.shape[-1], words))
 
 
 def _scaled(x: Any) -> tuple[Any, Scale]:
@@ -105,8 +104,8 @@ class _Batch(Job):
     def y(self) -> Any:
         return np.zeros((self.x.shape[1], len(self.x), -(-self.network.width(self.k) // 64)), np.int64)
 
-    def arguments(self, piece: tuple[int, int]) -> tuple[Any, ...]:
-        return *piece, self.words, self.values, self.filter.layout.word[self.k], self.y
+    def arguments(self, thread: Thread, piece: tuple[int, int]) -> tuple[Any, ...]:
+        return thread.start, *piece, self.words, self.values, self.filter.layout.word[self.k], self.y
 
     def work(self, thread: Thread, piece: tuple[int, int]) -> Any:
         """The near approaches and ties as (distance, sample, step, layer, neuron), the ties' count, and outputs."""
@@ -126,14 +125,14 @@ class _Batch(Job):
         notes[:], thread.engine.closest[0] = 0, np.inf
         outputs = []
         if self.network.layers[self.k].fires:
-            thread.call(_run, *self.arguments(piece))
+            thread.call(_run, *self.arguments(thread, piece))
         for sample in () if self.network.layers[self.k].fires else range(*piece):
-            thread.call(_run, *self.arguments((sample, sample + 1)))
+            thread.call(_run, *self.arguments(thread, (sample, sample + 1)))
             referee.rewind(int(notes[REWOUND]))
             channels, steps = range(self.network.width(self.k)), range(1, len(self.x) + 1)
             outputs.append(tuple(tuple([referee.output(self.k, i, t) for i in channels]) for t in steps))
         for entry_, distance in ((CLOSEST, thread.engine.closest[0]), (TIE, 0.0)):
-            t, k, i, sample = notes[entry_ : entry_ + 4].tolist()
+            sample, t, k, i = notes[entry_ : entry_ + 4].tolist()
             found[entry_ == TIE] += [(Fraction(f"{distance:.9g}"), sample, t, k, i)] if t else []
         return found[False], found[True], int(notes[TIES]), outputs
 

@@ -12,9 +12,10 @@ from prover import budget
 from prover.model.network import Network
 from prover.model.numbers import Number
 from prover.model.rule import compare
-from prover.search.compiled.layout import aligned, layout
+from prover.search.compiled.currents import AGE_C, AGE_U, FIELDS, Engine, U
+from prover.search.compiled.layout import U0, WIDE, aligned, layout
 from prover.search.compiled.referee import Referee
-from prover.search.compiled.step import AGE_C, AGE_U, FIELDS, NOTES, REWOUND, STORED, Engine, U
+from prover.search.compiled.step import NOTES, REWOUND, STORED
 from prover.search.scales import Bound, Scale, bounds
 
 CALLBACK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
@@ -56,12 +57,11 @@ class Thread:
         real = plan.links["delay"][plan.links["place"] >= 0]
         reach = steps if keep else min(steps, int(real.max(initial=1)))
         ring = (1 << reach.bit_length()) - 1
-        state, sums = aligned(FIELDS * plan.places * (min(ring, steps) + 1)), aligned(plan.places * (ring + 3))
-        sums[: plan.places] = plan.bias
-        start = state[: FIELDS * plan.places].reshape(-1, 8 * FIELDS)
-        start[:, U : U + 8] = plan.u0.reshape(-1, 8)
-        start[:, AGE_C : AGE_C + 8] = -1
-        start[:, AGE_U : AGE_U + 8] = np.where(plan.u0 == 0, -1, 0).reshape(-1, 8)
+        self.start = np.zeros((FIELDS, plan.places))
+        self.start[U], self.start[AGE_C] = plan.cells[U0], -1
+        self.start[AGE_U] = np.where(plan.cells[U0] == 0, -1, 0)
+        state = aligned(self.start.size * (min(ring, steps) + 1))
+        state[: self.start.size] = self.start.ravel()
         bits, notes = aligned(plan.words * (steps + 1), np.int64), aligned(NOTES, np.int64)
         bits[: plan.words] = shared.first_bits
         self.shared = shared
@@ -69,10 +69,9 @@ class Thread:
         self.heard: Callable[[int, int, int, Number], None] = lambda t, k, i, distance: None
         self._callback = CALLBACK(self._answer)
         self.engine = Engine(
-            *(shared.tiles, plan.links, plan.weights, plan.cells, plan.words, plan.places, ring),
-            *(state, start.ravel().copy(), bits, sums),
-            *(aligned(plan.rows, np.int64), aligned(plan.rows), notes, aligned(1), shared.stop),
-            ctypes.cast(self._callback, ctypes.c_void_p).value or 0,
+            *(shared.tiles, plan.links, plan.weights, plan.cells.ravel(), plan.words, plan.places, ring, state, bits),
+            *(aligned(plan.most_rows + 1, np.int64), aligned(plan.most_rows + 1), aligned(2 * WIDE), notes),
+            *(aligned(1), shared.stop, ctypes.cast(self._callback, ctypes.c_void_p).value or 0),
         )
 
     def _tick(self) -> None:
@@ -96,8 +95,7 @@ class Thread:
 
     def load(self, loop: Any, *arguments: Any) -> None:
         """Compile a loop, or read it from the cache, without running it."""
-        if not loop.signatures:
-            loop.compile(tuple(map(typeof, (self.engine, *arguments))))
+        loop.compile(tuple(map(typeof, (self.engine, *arguments))))
 
     def call(self, loop: Any, *arguments: Any) -> Any:
         """Run a compiled loop to its end, or raise. Not for the main thread, where Ctrl-C could hit the referee."""

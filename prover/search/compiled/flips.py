@@ -2,86 +2,88 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prover.model.network import Network
 from prover.search.compiled.engine import Filter, Thread
-from prover.search.compiled.machine import entry, inline, load, mask_of, spread, store, where
+from prover.search.compiled.layout import aligned
+from prover.search.compiled.machine import bare, entry, inline, load, mask_of, store, where, zeros
 from prover.search.compiled.pieces import Job
 from prover.search.compiled.step import step
 from prover.search.runs import needed
 
 
+class Search(NamedTuple):
+    """Flips are positions step * width + channel, in rising order: from `at`, until the first reaches `end`."""
+
+    steps: int
+    width: int
+    shown: int  # the first word of the outputs
+    outputs: int
+    padded: int
+    winner: int
+    counts: Any  # `padded` for each step: each output's spikes so far
+    flips: int
+    at: Any
+    end: int
+    worst: Any
+
+
 @inline
-def _lead(counts: Any, t: int, winner: int, outputs: int) -> int:
+def _lead(s: Any, t: int) -> int:
     rival = 0.0
-    for j in range(outputs):
-        rival = rival if j == winner else max(rival, counts[t, j])
-    return int(counts[t, winner] - rival)
+    for j in range(s.outputs):
+        rival = rival if j == s.winner else max(rival, s.counts[t * s.padded + j])
+    return int(s.counts[t * s.padded + s.winner] - rival)
 
 
 @inline
-def _flip(x: Any, width: int, position: int) -> None:
-    t, channel = divmod(position, width)
-    x[t, channel >> 6] ^= 1 << (channel & 63)
+def _flip(e: Any, s: Any, k: int) -> None:
+    t, channel = divmod(s.at[k], s.width)
+    e.bits[(t + 1) * e.words + (channel >> 6)] ^= 1 << (channel & 63)
 
 
 @entry
-def _least(
-    e: Any,
-    x: Any,
-    width: int,
-    shown: int,
-    outputs: int,
-    winner: int,
-    counts: Any,
-    at: Any,
-    end: int,
-    best: int,
-    worst: Any,
-) -> int:
-    """The least lead below `best`, with its flips in `worst`, from the flips `at` until the first reaches `end`.
-
-    Flips are positions step * width + channel, in rising order. It stops at a lead that is lost.
-    """
-    steps, flips, fresh = len(x), len(at), 0  # the state up to step `fresh` is that of the present flips
-    for k in range(flips):
-        _flip(x, width, at[k])
+def _least(engine: Any, search: Any, best: int) -> int:
+    """The least lead below `best`, with its flips in `worst`. It stops at a lead that is lost."""
+    e, s, zero = bare(engine), bare(search), zeros(8)
+    t = 0  # the state up to this step is that of the present flips
+    for k in range(s.flips):
+        _flip(e, s, k)
     while True:
-        # A step takes at most 1 off the lead, so the run can end once too few are left to matter.
-        t, check = fresh, max(fresh, at[flips - 1] // width if flips else 0)
+        check = s.at[s.flips - 1] // s.width
         while True:
+            # A step takes at most 1 off the lead, so the run can end once too few are left to matter.
             if t == check:
-                lead = _lead(counts, t, winner, outputs)
-                short = best - (lead - (steps - t))
-                if short <= 0 or t == steps:
+                lead = _lead(s, t)
+                short = best - (lead - (s.steps - t))
+                if short <= 0 or t == s.steps:
                     break
-                check = min(t + (short + 1) // 2, steps)
+                check = min(t + (short + 1) // 2, s.steps)
             if e.stop[0]:
                 return best
             t += 1
-            for w in range(x.shape[1]):
-                e.bits[t * e.words + w] = x[t - 1, w]
             step(e, t, False, False)
-            for j in range(0, outputs, 8):
-                fired = mask_of(e.bits[t * e.words + shown + (j >> 6)] >> (j & 63))
-                store(counts[t], j, load(counts[t - 1], j) + where(fired, spread(1.0), spread(0.0)))
+            for j in range(0, s.outputs, 8):
+                fired = mask_of(e.bits[t * e.words + s.shown + (j >> 6)] >> (j & 63), zero)
+                counts = load(s.counts, (t - 1) * s.padded + j, zero)
+                store(s.counts, t * s.padded + j, where(fired, counts + 1.0, counts))
         if short > 0:
             best = lead
-            for k in range(flips):
-                worst[k] = at[k]
-        k = flips - 1
-        while k >= 0 and at[k] == steps * width - (flips - k):
+            for k in range(s.flips):
+                s.worst[k] = s.at[k]
+        k = s.flips - 1
+        while k >= 0 and s.at[k] == s.steps * s.width - (s.flips - k):
             k -= 1
-        if best <= 0 or k < 0 or (k == 0 and at[0] + 1 == end):
+        if best <= 0 or k < 0 or (k == 0 and s.at[0] + 1 == s.end):
             return best
-        fresh, position = at[k] // width, at[k]
-        for j in range(k, flips):
-            _flip(x, width, at[j])
-            at[j] = position + 1 + j - k
-            _flip(x, width, at[j])
+        t, position = s.at[k] // s.width, s.at[k]
+        for j in range(k, s.flips):
+            _flip(e, s, j)
+            s.at[j] = position + 1 + j - k
+            _flip(e, s, j)
 
 
 @dataclass
@@ -99,18 +101,18 @@ class Flips(Job):
     def filter(self) -> Filter:
         return Filter(self.network, needed(self.network, len(self.network.layers) - 1), len(self.x))
 
-    def arguments(self, piece: tuple[int, int]) -> tuple[Any, ...]:
-        network, at = self.network, np.arange(piece[0], piece[0] + self.flips, dtype=np.int64)
-        shown = self.filter.layout.word[len(network.layers) - 1]
-        counts = np.zeros((len(self.x) + 1, -(-network.outputs // 8) * 8))
-        sizes = network.inputs, shown, network.outputs
-        return self.x.copy(), *sizes, self.winner, counts, at, piece[1], self.bar, at.copy()
+    def arguments(self, thread: Thread, piece: tuple[int, int]) -> tuple[Any, ...]:
+        network, steps, at = self.network, len(self.x), np.arange(piece[0], piece[0] + self.flips, dtype=np.int64)
+        shown, padded = self.filter.layout.word[len(network.layers) - 1], -(-network.outputs // 8) * 8
+        sizes = steps, network.inputs, shown, network.outputs, padded
+        return Search(*sizes, self.winner, aligned((steps + 1) * padded), self.flips, at, piece[1], at.copy()), self.bar
 
     def work(self, thread: Thread, piece: tuple[int, int]) -> tuple[int, tuple[int, ...]] | None:
-        arguments = self.arguments(piece)
-        bar, lead = arguments[-2], thread.call(_least, *arguments)
+        thread.engine.bits.reshape(len(self.x) + 1, -1)[1:, : self.x.shape[1]] = self.x
+        search, bar = self.arguments(thread, piece)
+        lead = thread.call(_least, search, bar)
         if lead == bar:
             return None
         # Other pieces still report an equal lead, so the answer does not depend on which ends first.
         self.bar = min(self.bar, max(lead, 0) + 1)
-        return lead, tuple(arguments[-1].tolist())
+        return lead, tuple(search.worst.tolist())

@@ -4,8 +4,9 @@ import math
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,24 +16,38 @@ from prover.model.numbers import Number
 from prover.model.rule import LATE, RESETS
 from prover.search.scales import Scale, scales
 
+NARROW, MIDDLE, WIDE = WIDTHS = 8, 40, 64  # a tile is filled up to one of these, and computed as one vector
 KINDS = {name: kind for kind, name in enumerate(RESETS)}
 SILENT = -1  # the kind of a layer that does not fire
-# Each run of eight neurons has these settings, eight values of each, in `cells`.
-SETTINGS = ("alpha", "beta", "theta", "v_reset", "b_v")
-ALPHA, BETA, THETA, V_RESET, B_V = range(0, 8 * len(SETTINGS), 8)
+SETTINGS = ("alpha", "beta", "theta", "v_reset", "b_v", "b", "u0")  # the rows of `cells`
+ALPHA, BETA, THETA, V_RESET, B_V, B, U0 = np.arange(len(SETTINGS))  # for a Python int, Numba compiles anew
 UNREACHABLE = 1e300  # the threshold of the lanes that fill a tile up
+# Weights beyond about so many crowd the processor's cache. Below, a link has a row for each value of each byte
+# of its spikes, and is added up without a branch. Above, it has a row for each source, in float32 if that is exact.
+CACHE = 160_000
 
 TILE = np.dtype(
-    [(name, np.int64) for name in ("layer", "first", "size", "width")]  # its neurons; width rounds size up
+    [(name, np.int64) for name in ("layer", "first", "size", "width")]  # its neurons
     + [(name, np.int64) for name in ("place", "word", "passed")]  # where its state, spikes and p bits lie
-    + [(name, np.int64) for name in ("instant", "delayed", "end", "weights")]  # its links, and their rows
-    + [(name, np.int64) for name in ("alike", "kind", "late", "synaptic", "ages")]
+    + [(name, np.uint64) for name in ("instant", "delayed", "end")]  # its links
+    + [(name, np.int64) for name in ("weights", "tabled", "alike", "real")]  # alike: it has the last tile's links
+    + [(name, np.int64) for name in ("kind", "late", "synaptic", "ages")]
     + [(name, np.float64) for name in ("scale", "error", "cut", "sure", "maybe", "oldest")],
     align=True,
 )
-# Source bit j of `word`, `delay` steps ago, adds row `row + j`. `place` locates the values of a real source.
-LINK = np.dtype([(name, np.int64) for name in ("word", "delay", "mask", "row", "place")], align=True)
+# The `mask` bits of `word`, `delay` steps ago. They span `count` bytes from bit `low`, which has the tile's `row`.
+# `place` locates the values of a real source.
+LINK = np.dtype([(name, np.int64) for name in ("word", "delay", "mask", "low", "count", "row", "place")], align=True)
 BITS = -1  # the `place` of a source that is 0 or 1
+
+
+class Block(NamedTuple):
+    """The weights from one word of a source into one tile, a row for each bit from the first in `mask` to the last."""
+
+    source: Source
+    word: int
+    mask: int
+    rows: Any
 
 
 @dataclass(frozen=True)
@@ -46,16 +61,54 @@ class Layout:
     places: int
     tiles: Any
     links: Any
-    weights: Any
     cells: Any
-    bias: Any
-    u0: Any
-    rows: int  # the most that one tile can add up
+    blocks: list[tuple[Any, bool]]  # each link's rows, and whether they are tabled
+
+    @cached_property
+    def weights(self) -> Any:
+        return self._flat(-np.inf, np.inf)
+
+    @cached_property
+    def signed(self) -> tuple[Any, Any]:
+        """Like `weights`, of the negative ones alone and of the positive ones alone."""
+        return self._flat(-np.inf, 0), self._flat(0, np.inf)
+
+    @cached_property
+    def most_rows(self) -> int:
+        return 64 * int((self.tiles["end"] - self.tiles["instant"]).max())
+
+    @cached_property
+    def _dtype(self) -> Any:
+        large = sum(rows.size for rows, _ in self.blocks) > CACHE
+        with np.errstate(all="ignore"):
+            fit = large and all((rows.astype(np.float32) == rows).all() for rows, _ in self.blocks)
+        return np.float32 if fit and not self.tiles["tabled"].any() else np.float64
+
+    def _flat(self, least: float, most: float) -> Any:
+        sizes = [(_table_rows(len(rows)) if tabled else len(rows)) * rows.shape[1] for rows, tabled in self.blocks]
+        flat = aligned(sum(sizes), self._dtype)
+        for (rows, tabled), end, size in zip(self.blocks, np.cumsum(sizes).tolist(), sizes, strict=True):
+            own, rows = flat[end - size : end].reshape(-1, rows.shape[1]), rows.clip(least, most)
+            if not tabled:
+                own[:] = rows
+            with np.errstate(all="ignore"):
+                for j, row in enumerate(rows if tabled else ()):
+                    start, half = 256 * (j // 8), 1 << j % 8
+                    own[start + half : start + 2 * half] = own[start : start + half] + row
+        return flat
+
+
+def _table_rows(sources: int) -> int:
+    return 256 * ((sources - 1) // 8) + (2 << (sources - 1) % 8)
+
+
+def _width(neurons: int) -> int:
+    return next(width for width in WIDTHS if width >= min(neurons, 64))
 
 
 def aligned(count: int, dtype: Any = np.float64) -> Any:
-    """Zeros that start on a cache line."""
-    raw = np.zeros(count + 64, dtype)
+    """Zeros that start on a cache line, and share none."""
+    raw = np.zeros(count + 32, dtype)
     return raw[-raw.ctypes.data % 64 // raw.itemsize :][:count]
 
 
@@ -74,8 +127,8 @@ def floats(values: Iterable[Number], factor: Number) -> Any:
     return np.fromiter(map(known.__getitem__, map(id, values)), np.float64, len(values))
 
 
-def _blocks(source: Source, factor: Number) -> Iterator[list[tuple[int, int, int, Any]]]:
-    """For each tile: the source words that reach it, each with its mask, its first bit and its weights."""
+def _blocks(source: Source, factor: Number) -> Iterator[list[Block]]:
+    """The blocks of each tile."""
     rows = source.W.rows
     starts = np.cumsum([0, *map(len, rows)])
     columns = np.fromiter(chain.from_iterable(rows), np.int64, starts[-1])
@@ -83,78 +136,80 @@ def _blocks(source: Source, factor: Number) -> Iterator[list[tuple[int, int, int
     for first in range(0, len(rows), 64):
         budget.tick()
         ends = starts[first : first + 65]
-        own, blocks = slice(ends[0], ends[-1]), []
-        lanes = np.repeat(np.arange(len(ends) - 1), np.diff(ends))
+        own, lanes = slice(ends[0], ends[-1]), np.repeat(np.arange(len(ends) - 1), np.diff(ends))
         words, index = np.unique(columns[own] >> 6, return_inverse=True)
-        dense = np.zeros((len(words), 64, -(-(len(ends) - 1) // 8) * 8))
-        used = np.zeros((len(words), 64), bool)
+        dense, used = np.zeros((len(words), 64, _width(len(ends) - 1))), np.zeros((len(words), 64), bool)
         dense[index, columns[own] & 63, lanes] = values[own]
         used[index, columns[own] & 63] = True
         masks = np.packbits(used, axis=1, bitorder="little").view("<u8").ravel().tolist()
-        for word, mask, block in zip(words.tolist(), masks, dense, strict=True):
-            low = (mask & -mask).bit_length() - 1
-            blocks.append((word, mask - (mask >> 63 << 64), low, block[low : mask.bit_length()].copy()))
-        yield blocks
+        yield [
+            Block(source, word, mask, block[_low(mask) : mask.bit_length()].copy())
+            for word, mask, block in zip(words.tolist(), masks, dense, strict=True)
+        ]
+
+
+def _low(mask: int) -> int:
+    return (mask & -mask).bit_length() - 1
 
 
 def _lay_out(network: Network, layers: tuple[int, ...], input_scale: Scale) -> Layout:
     scale = scales(network, layers, input_scale)
     word, place, words, places = {}, {}, 0, 0
     for k in (-1, *layers):
-        word[k], place[k] = words, places
-        late = k >= 0 and network.layers[k].reset in LATE
-        words += -(-network.width(k) // 64) * (1 + late)
-        places += -(-network.width(k) // 8) * 8
-    columns = {name: np.zeros(places) for name in (*SETTINGS, "b", "u0")}
-    columns["theta"][:] = UNREACHABLE
-    tiles = np.zeros(sum(-(-network.width(k) // 64) for k in layers), TILE)
-    free = iter(tiles)
-    links: list[tuple[int, ...]] = []
-    weights, filled, most_rows = [], 0, 0
+        word[k], place[k], full = words, places, (network.width(k) - 1) // 64
+        words += (full + 1) * (1 + (k >= 0 and network.layers[k].reset in LATE))
+        places += 64 * full + _width(network.width(k) - 64 * full)
+    cells = aligned(len(SETTINGS) * places).reshape(-1, places)
+    cells[THETA] = UNREACHABLE
+    feeds: list[tuple[int, int, list[Block]]] = []
     for k in layers:
-        layer, n, factor = network.layers[k], network.width(k), scale[k].factor
-        for name, column in columns.items():
-            value = getattr(layer, name)
-            own = value if type(value) is tuple else [value]
-            column[place[k] : place[k] + n] = floats(own, 1 if name in ("alpha", "beta") else factor)
+        n = network.width(k)
+        for name, row in zip(SETTINGS, cells, strict=True):
+            value, factor = getattr(network.layers[k], name), 1 if name in ("alpha", "beta") else scale[k].factor
+            row[place[k] : place[k] + n] = floats(value if type(value) is tuple else [value], factor)
         sources = sorted((s for s in network.incoming(k) if any(s.W.rows)), key=lambda s: s.delay)
-        feeds = [_blocks(s, scale[k].per(scale[s.layer])) for s in sources]
-        previous = None
-        for first in range(0, n, 64):
-            tile, size, own_links, row = next(free), min(64, n - first), [], 0
-            tile["weights"] = filled
-            for s, feed in zip(sources, feeds, strict=True):
-                for w, mask, low, block in next(feed):
-                    real = place[s.layer] + 64 * w if scale[s.layer].real else BITS
-                    own_links.append((word[s.layer] + w, s.delay, mask, row - low, real))
-                    weights.append(block.ravel())
-                    row, filled = row + len(block), filled + block.size
-            fields = {
-                "layer": k,
-                "first": first,
-                "size": size,
-                "width": -(-size // 8) * 8,
-                "place": place[k] + first,
-                "word": word[k] + first // 64,
-                "passed": word[k] + first // 64 + -(-n // 64),
-                "instant": len(links),
-                "delayed": len(links) + sum(link[1] == 0 for link in own_links),
-                "end": len(links) + len(own_links),
-                "alike": own_links == previous,
-                "kind": KINDS[layer.reset] if layer.fires else SILENT,
-                "late": bool(layer.fires) and layer.reset in LATE,
-                "synaptic": layer.alpha != 0,
-                "scale": factor,
-            }
-            for name, number in fields.items():
-                tile[name] = number
-            links += own_links
-            previous, most_rows = own_links, max(most_rows, row)
-    flat, cells = aligned(filled), aligned(len(SETTINGS) * places)
-    np.concatenate([np.zeros(0), *weights], out=flat)
-    cells[:] = np.stack([columns[name].reshape(-1, 8) for name in SETTINGS], axis=1).ravel()
-    linked, bias, u0 = np.array(links, LINK), columns["b"], columns["u0"]
-    return Layout(scale, word, place, words, places, tiles, linked, flat, cells, bias, u0, most_rows)
+        by_tile = zip(range(0, n, 64), *[_blocks(s, scale[k].per(scale[s.layer])) for s in sources], strict=True)
+        feeds += [(k, first, list(chain(*blocks))) for first, *blocks in by_tile]
+    table_sizes = [sum(_table_rows(len(b.rows)) * b.rows.shape[1] for b in blocks) for _, _, blocks in feeds]
+    small = sum(table_sizes) <= CACHE
+    tiles, filled = np.zeros(len(feeds), TILE), 0
+    links: list[tuple[int, ...]] = []
+    all_blocks, previous = [], None
+    for tile, (k, first, blocks) in zip(tiles, feeds, strict=True):
+        layer, n, own, row = network.layers[k], network.width(k), [], 0
+        real = any(scale[b.source.layer].real for b in blocks)
+        tabled = small and not real
+        for source, w, mask, rows in blocks:
+            values = place[source.layer] + 64 * w if scale[source.layer].real else BITS
+            bits = mask - (mask >> 63 << 64), _low(mask), -(-len(rows) // 8)
+            own.append((word[source.layer] + w, source.delay, *bits, row, values))
+            all_blocks.append((rows, tabled))
+            row += _table_rows(len(rows)) if tabled else len(rows)
+        fields = {
+            "layer": k,
+            "first": first,
+            "size": min(64, n - first),
+            "width": _width(n - first),
+            "place": place[k] + first,
+            "word": word[k] + first // 64,
+            "passed": word[k] + first // 64 + -(-n // 64),
+            "instant": len(links),
+            "delayed": len(links) + sum(b.source.delay == 0 for b in blocks),
+            "end": len(links) + len(own),
+            "weights": filled,
+            "tabled": tabled,
+            "alike": own == previous,
+            "real": real,
+            "kind": KINDS[layer.reset] if layer.fires else SILENT,
+            "late": bool(layer.fires) and layer.reset in LATE,
+            "synaptic": layer.alpha != 0,
+            "scale": scale[k].factor,
+        }
+        for name, number in fields.items():
+            tile[name] = number
+        previous, filled = own, filled + row * _width(n - first)
+        links += own
+    return Layout(scale, word, place, words, places, tiles, np.array(links, LINK), cells, all_blocks)
 
 
 _kept: dict[int, dict[Any, Layout]] = {}

@@ -1,11 +1,12 @@
-"""What the step is written in: vectors of float64 as a Numba type, a few bit operations, and the two decorators.
+"""What the step is written in: vectors of float64 as a Numba type, a few bit operations, and three decorators.
 
-Each operation is one LLVM instruction with strict IEEE 754 meaning. No fast-math flag is ever set.
+Each operation is one LLVM instruction with its strict IEEE 754 meaning. No fast-math flag is ever set.
 """
 
 import hashlib
 import operator
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,18 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 DIGEST = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py")))).hexdigest()
 # Compiled code allocates nothing, so it need not count references.
 OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-I32, I64, DOUBLE = ir.IntType(32), ir.IntType(64), ir.DoubleType()
+I1, I32, I64, DOUBLE = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.DoubleType()
+EIGHT, TRUTHS, BYTE = ir.VectorType(DOUBLE, 8), ir.VectorType(I1, 8), ir.IntType(8)
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A piece of a compiled loop."""
     return njit(function, forceinline=True, no_cpython_wrapper=True, **OPTIONS)
+
+
+def aside(function: Callable[..., Any]) -> Any:
+    """A piece that is too long or too rare to be copied to each place that calls it."""
+    return njit(function, no_cpython_wrapper=True, **OPTIONS)
 
 
 def entry(function: Callable[..., Any]) -> Any:
@@ -36,7 +43,7 @@ def entry(function: Callable[..., Any]) -> Any:
 
 
 class Vector(types.Type):  # type: ignore[misc]
-    """So many float64 values, or truth values, side by side."""
+    """So many float64 values, or truth values, in parts of eight. LLVM fits a part to the processor's registers."""
 
     def __init__(self, count: int, truth: bool = False) -> None:
         super().__init__(f"Vector({count}, {truth})")
@@ -46,24 +53,29 @@ class Vector(types.Type):  # type: ignore[misc]
 @register_model(Vector)  # type: ignore[untyped-decorator]
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Vector) -> None:
-        super().__init__(manager, kind, ir.VectorType(ir.IntType(1) if kind.truth else DOUBLE, kind.count))
+        super().__init__(manager, kind, ir.ArrayType(TRUTHS if kind.truth else EIGHT, kind.count // 8))
 
 
-LANES, MASK = Vector(8), Vector(8, truth=True)
+def _by_parts(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Code that does `emit` to each part of its vectors. A number stands in every lane."""
 
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def parts(value: Any) -> list[Any]:
+            if value.type != DOUBLE:
+                return list(cgutils.unpack_tuple(builder, value))
+            first = builder.insert_element(EIGHT(ir.Undefined), value, I32(0))
+            return [builder.shuffle_vector(first, first, ir.VectorType(I32, 8)(None))] * (count // 8)
 
-def _spread(builder: Any, value: Any, like: Any) -> Any:
-    """A vector as it is, and a number in every lane."""
-    if isinstance(value.type, ir.VectorType):
-        return value
-    first = builder.insert_element(like(ir.Undefined), value, I32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(I32, like.count)(None))
+        count = signature.return_type.count
+        return cgutils.pack_array(builder, [emit(builder, *row) for row in zip(*map(parts, args), strict=True)])
+
+    return code
 
 
 def _llvm(builder: Any, name: str, *values: Any) -> Any:
     kind = values[0].type
-    signature = ir.FunctionType(kind, [kind] * len(values))
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{kind.count}f64")
+    name = f"llvm.{name}.{'v8f64' if kind == EIGHT else kind}"
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * len(values)), name)
     return builder.call(function, values)
 
 
@@ -73,22 +85,17 @@ def _operator(function: Any, emit: Callable[..., Any], truth: bool = False) -> N
     def typer(a: Any, b: Any) -> Vector | None:
         return Vector(a.count, truth) if isinstance(a, Vector) and b in (a, types.float64) else None
 
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit(builder, args[0], _spread(builder, args[1], args[0].type))
-
     type_callable(function)(lambda context: typer)
     for second in (Vector, types.float64):
-        lower_builtin(function, Vector, second)(lower)
+        lower_builtin(function, Vector, second)(_by_parts(emit))
 
 
 _operator(operator.add, ir.IRBuilder.fadd)
 _operator(operator.sub, ir.IRBuilder.fsub)
 _operator(operator.mul, ir.IRBuilder.fmul)
 _operator(operator.and_, ir.IRBuilder.and_, truth=True)
-_operator(operator.or_, ir.IRBuilder.or_, truth=True)
 _operator(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), truth=True)
 _operator(operator.ge, lambda builder, a, b: builder.fcmp_ordered(">=", a, b), truth=True)
-_operator(operator.eq, lambda builder, a, b: builder.fcmp_ordered("==", a, b), truth=True)
 # These two are true of a NaN, so that "within the bound" catches whatever is not surely outside it.
 _operator(operator.le, lambda builder, a, b: builder.fcmp_unordered("<=", a, b), truth=True)
 _operator(operator.ne, lambda builder, a, b: builder.fcmp_unordered("!=", a, b), truth=True)
@@ -96,99 +103,136 @@ _operator(operator.ne, lambda builder, a, b: builder.fcmp_unordered("!=", a, b),
 
 def _primitive(typed: Callable[..., Any]) -> Any:
     """`typed` takes a context and the arguments' types, and gives a signature and the code to emit."""
-    return intrinsic(typed)
+    return intrinsic(prefer_literal=typed.__name__ == "zeros")(typed)
 
 
 def _code(emit: Callable[..., Any]) -> Callable[..., Any]:
     return lambda context, builder, signature, args: emit(builder, *args)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, count: int) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    element = context.get_data_type(signature.args[0].dtype)
-    return builder.gep(data, [args[1]]), ir.VectorType(element, count)
+@_primitive
+def bare(typing: Any, arrays: Any) -> Any:
+    """A named tuple with plain pointers for its flat arrays of numbers, which are quicker to index."""
+    flat = [isinstance(k, types.Array) and k.ndim == 1 and isinstance(k.dtype, types.Number) for k in arrays]
+    kinds = [types.CPointer(kind.dtype) if is_flat else kind for kind, is_flat in zip(arrays, flat, strict=True)]
 
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = zip(arrays, flat, cgutils.unpack_tuple(builder, args[0]), strict=True)
+        parts = [context.make_array(kind)(context, builder, v).data if is_flat else v for kind, is_flat, v in values]
+        return context.make_tuple(builder, signature.return_type, parts)
 
-def _loader(count: int) -> Any:
-    def load(typing: Any, array: Any, at: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            address, kind = _address(context, builder, signature, args, count)
-            value = builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
-            widen = builder.uitofp if isinstance(array.dtype, types.Integer) else builder.fpext
-            return value if array.dtype == types.float64 else widen(value, ir.VectorType(DOUBLE, count))
-
-        return Vector(count)(array, types.int64), emit
-
-    return _primitive(load)
-
-
-# load(array, at) gives array[at : at + 8] as float64, with no check of bounds.
-load, load32, load64 = _loader(8), _loader(32), _loader(64)
+    return types.BaseTuple.from_types(kinds, arrays.instance_class)(arrays), emit
 
 
 @_primitive
-def store(typing: Any, array: Any, at: Any, vector: Any) -> Any:
+def zeros(typing: Any, count: Any) -> Any:
+    """A vector of a constant width. Other vectors take their width from one given as `like`."""
+    return Vector(count.literal_value)(count), _code(lambda *_: ir.ArrayType(EIGHT, count.literal_value // 8)(None))
+
+
+def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    memory, kind = args[0], signature.args[0]
+    data = context.make_array(kind)(context, builder, memory).data if isinstance(kind, types.Array) else memory
+    part = ir.VectorType(context.get_data_type(kind.dtype), 8)
+    first = builder.bitcast(builder.gep(data, [args[1]]), part.as_pointer())
+    return [builder.gep(first, [I64(k)]) for k in range(signature.args[2].count // 8)]
+
+
+@_primitive
+def load(typing: Any, memory: Any, at: Any, like: Any) -> Any:
+    """The numbers from memory[at] on, as float64. Nothing checks the bounds."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        widen = builder.uitofp if isinstance(memory.dtype, types.Integer) else builder.fpext
+        parts = [builder.load(address, align=1) for address in _addresses(context, builder, signature, args)]
+        return cgutils.pack_array(builder, [part if part.type == EIGHT else widen(part, EIGHT) for part in parts])
+
+    return like(memory, types.int64, like), emit
+
+
+@_primitive
+def store(typing: Any, memory: Any, at: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address, kind = _address(context, builder, signature, args, vector.count)
-        builder.store(args[2], builder.bitcast(address, kind.as_pointer()), align=8)
+        for k, address in enumerate(_addresses(context, builder, signature, args)):
+            builder.store(builder.extract_value(args[2], k), address, align=8)
 
-    return (types.void(array, types.int64, vector), emit) if array.dtype == types.float64 else None
-
-
-@_primitive
-def spread(typing: Any, number: Any) -> Any:
-    return LANES(types.float64), _code(lambda builder, x: _spread(builder, x, ir.VectorType(DOUBLE, 8)))
+    return (types.void(memory, types.int64, vector), emit) if memory.dtype == types.float64 else None
 
 
 @_primitive
-def lane(typing: Any, vector: Any, index: Any) -> Any:
-    return types.float64(vector, types.int64), _code(ir.IRBuilder.extract_element)
+def spread(typing: Any, number: Any, like: Any) -> Any:
+    return like(types.float64, like), _by_parts(lambda builder, x, _: x)
 
 
 @_primitive
 def where(typing: Any, mask: Any, a: Any, b: Any) -> Any:
-    return LANES(MASK, LANES, LANES), _code(ir.IRBuilder.select)
+    return a(mask, a, a), _by_parts(ir.IRBuilder.select)
+
+
+@_primitive
+def least(typing: Any, a: Any, b: Any) -> Any:
+    return a(a, a), _by_parts(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+
+
+@_primitive
+def most(typing: Any, a: Any, b: Any) -> Any:
+    return a(a, a), _by_parts(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
 @_primitive
 def size(typing: Any, vector: Any) -> Any:
     """The absolute value."""
-    return vector(vector), _code(lambda builder, x: _llvm(builder, "fabs", x))
+    return vector(vector), _by_parts(lambda builder, x: _llvm(builder, "fabs", x))
 
 
 @_primitive
 def fused(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a*b + c, rounded once or twice."""
-    return a(a, b, a), _code(lambda builder, a, b, c: _llvm(builder, "fmuladd", a, _spread(builder, b, a.type), c))
+    return a(a, b, a), _by_parts(lambda builder, *parts: _llvm(builder, "fmuladd", *parts))
 
 
 @_primitive
 def bits_of(typing: Any, mask: Any) -> Any:
     """Truth values as the bits of an integer."""
-    return types.int64(MASK), _code(lambda builder, x: builder.zext(builder.bitcast(x, ir.IntType(8)), I64))
+
+    def emit(builder: Any, x: Any) -> Any:
+        parts = [builder.zext(builder.bitcast(part, BYTE), I64) for part in cgutils.unpack_tuple(builder, x)]
+        return reduce(builder.or_, [builder.shl(part, I64(8 * k)) for k, part in enumerate(parts)])
+
+    return types.int64(mask), _code(emit)
 
 
 @_primitive
-def mask_of(typing: Any, bits: Any) -> Any:
-    """The lowest eight bits as truth values."""
-    kind = ir.VectorType(ir.IntType(1), 8)
-    return MASK(types.int64), _code(lambda builder, x: builder.bitcast(builder.trunc(x, ir.IntType(8)), kind))
+def some(typing: Any, mask: Any) -> Any:
+    """Whether any lane is true."""
+
+    def emit(builder: Any, x: Any) -> Any:
+        joined = builder.bitcast(reduce(builder.or_, cgutils.unpack_tuple(builder, x)), BYTE)
+        return builder.icmp_unsigned("!=", joined, BYTE(0))
+
+    return types.boolean(mask), _code(emit)
+
+
+@_primitive
+def mask_of(typing: Any, bits: Any, like: Any) -> Any:
+    """The lowest bits as truth values."""
+
+    def emit(builder: Any, x: Any, _: Any) -> Any:
+        parts = [builder.trunc(builder.lshr(x, I64(first)), BYTE) for first in range(0, like.count, 8)]
+        return cgutils.pack_array(builder, [builder.bitcast(part, TRUTHS) for part in parts])
+
+    return Vector(like.count, truth=True)(types.int64, like), _code(emit)
 
 
 @_primitive
 def lowest_bit(typing: Any, bits: Any) -> Any:
-    return types.int64(types.int64), _code(lambda builder, x: builder.cttz(x, ir.IntType(1)(0)))
+    return types.int64(types.int64), _code(lambda builder, x: builder.cttz(x, I1(0)))
 
 
 @_primitive
 def rarely(typing: Any, condition: Any) -> Any:
     """The condition, with a hint to keep what it guards out of the way."""
-
-    def emit(builder: Any, x: Any) -> Any:
-        kind = ir.FunctionType(x.type, [x.type] * 2)
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1"), [x, x.type(0)])
-
-    return types.boolean(types.boolean), _code(emit)
+    return types.boolean(types.boolean), _code(lambda builder, x: _llvm(builder, "expect", x, I1(0)))
 
 
 @_primitive
@@ -199,11 +243,9 @@ def call(typing: Any, address: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     return types.int64(*[types.int64] * 5), code
 
 
-@inline
-def least(a: Any, b: Any) -> Any:
-    return where(b > a, a, b)
+@type_callable(len)  # type: ignore[untyped-decorator]
+def _length(context: Any) -> Any:
+    return lambda vector: types.int64 if isinstance(vector, Vector) else None
 
 
-@inline
-def most(a: Any, b: Any) -> Any:
-    return where(a > b, a, b)
+lower_builtin(len, Vector)(lambda context, builder, signature, args: I64(signature.args[0].count))

@@ -13,6 +13,7 @@ from prover import budget
 from prover.search.compiled.engine import Filter, Thread
 
 PATIENCE = 0.05  # seconds between looks at the clock
+_loaded: set[Any] = set()
 
 
 class Job(ABC):
@@ -27,7 +28,7 @@ class Job(ABC):
     def filter(self) -> Filter: ...
 
     @abstractmethod
-    def arguments(self, piece: Any) -> tuple[Any, ...]:
+    def arguments(self, thread: Thread, piece: Any) -> tuple[Any, ...]:
         """What the loop takes after the engine."""
 
     @abstractmethod
@@ -64,8 +65,10 @@ def results(job: Job, pieces: Sequence[Any], client: Any = None) -> Iterator[Ite
         return
     # Compiling takes seconds the first time, and only this thread hears Ctrl-C.
     shared = job.filter
-    if not job.loop.signatures:
-        Thread(shared, job.keep).load(job.loop, *job.arguments(pieces[0]))
+    if (kind := (job.loop, shared.layout.weights.dtype)) not in _loaded:
+        thread = Thread(shared, job.keep)
+        thread.load(job.loop, *job.arguments(thread, pieces[0]))
+        _loaded.add(kind)
     pool = ThreadPoolExecutor(min(cores(), len(pieces)))
 
     def collect() -> Iterator[Any]:

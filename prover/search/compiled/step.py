@@ -3,23 +3,23 @@
 A spike is taken from the floats only where the error bound settles it. Otherwise the referee is asked.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from prover.search.compiled.layout import ALPHA, B_V, BETA, BITS, KINDS, SETTINGS, SILENT, THETA, V_RESET
+from prover.search.compiled.currents import AGE_C, AGE_U, C, U, current, for_each_tile, setting, slot
+from prover.search.compiled.layout import ALPHA, B_V, BETA, KINDS, SILENT, THETA, V_RESET, WIDE
 from prover.search.compiled.machine import (
+    aside,
     bits_of,
     call,
     fused,
     inline,
-    lane,
     load,
-    load32,
-    load64,
     lowest_bit,
     mask_of,
     most,
     rarely,
     size,
+    some,
     spread,
     store,
     where,
@@ -27,113 +27,20 @@ from prover.search.compiled.machine import (
 
 ZERO, SUBTRACT, ZERO_LATE = KINDS["zero"], KINDS["subtract"], KINDS["zero-late"]
 SNNTORCH, PRINTED_1, PRINTED_15 = KINDS["subtract-snntorch"], KINDS["printed-1"], KINDS["printed-15"]
-# Each run of eight neurons has this state, eight values of each. The odd size spreads it over the cache.
-U, C, AGE_U, AGE_C, FIELDS = 0, 8, 16, 24, 5
-CELLS = len(SETTINGS)
-# The entries of `notes`. CLOSEST and TIE each begin a step, a layer, a neuron and a sample.
+# The entries of `notes`. CLOSEST and TIE each begin a sample, a step, a layer and a neuron.
 REWOUND, SAMPLE, TIES, CLOSEST, TIE, NOTES = 0, 1, 2, 3, 7, 11
 SPIKE, STORED = 0, 1  # what the referee is asked about
-
-
-class Engine(NamedTuple):
-    """A network's arrays, and those of one thread."""
-
-    tiles: Any
-    links: Any
-    weights: Any
-    cells: Any
-    words: int
-    places: int
-    ring: int  # step t keeps its state in slot t & ring
-    state: Any
-    start: Any  # slot 0 as it is before step 1
-    bits: Any  # `words` for each step so far: spikes, or which real outputs are not 0
-    sums: Any  # `places` each: the biases, a scratch row, and the delayed currents of each slot
-    rows: Any  # the rows of weights that a tile is about to add, and what each is multiplied by
-    factors: Any
-    notes: Any
-    closest: Any
-    stop: Any
-    referee: int
-
-
-@inline
-def slot(e: Any, t: int, place: int) -> Any:
-    """Where the state of the neurons from `place` on lies at step t."""
-    return FIELDS * ((t & e.ring) * e.places + place)
-
-
-@inline
-def active(e: Any, first: int, end: int, t: int) -> int:
-    """List the sources of these links that are not 0."""
-    count = 0
-    for k in range(first, end):
-        link = e.links[k]
-        then, row, place = t - link.delay, link.row, link.place
-        word = e.bits[then * e.words + link.word] & link.mask if then > 0 else 0
-        while word:
-            j = lowest_bit(word)
-            e.rows[count] = row + j
-            e.factors[count] = 1.0 if place == BITS else e.state[slot(e, then, place + (j & 56)) + U + (j & 7)]
-            count += 1
-            word &= word - 1
-    return count
-
-
-def _adder(fetch: Any) -> Any:
-    def add(e: Any, start: int, width: int, count: int, source: int, target: int) -> None:
-        total = fetch(e.sums, source)
-        for k in range(count):
-            total = fused(fetch(e.weights, start + e.rows[k] * width), e.factors[k], total)
-        store(e.sums, target, total)
-
-    return inline(add)
-
-
-_add8, _add32, _add64 = _adder(load), _adder(load32), _adder(load64)
-
-
-@inline
-def add_rows(e: Any, tile: Any, count: int, source: int, target: int) -> None:
-    """sums[target] = sums[source] + the listed rows, for each neuron of the tile."""
-    start, width, i = tile.weights, tile.width, 0
-    if width == 64:
-        _add64(e, start, 64, count, source, target)
-        return
-    if width >= 32:
-        _add32(e, start, width, count, source, target)
-        i = 32
-    while i < width:
-        _add8(e, start + i, width, count, source + i, target + i)
-        i += 8
-
-
-@inline
-def delayed(e: Any, t: int, tile: Any) -> Any:
-    """Where `prepare` leaves the bias and the delayed currents of step t."""
-    return tile.place + ((2 + (t & e.ring)) * e.places if tile.end > tile.delayed else 0)
-
-
-@inline
-def prepare(e: Any, t: int) -> None:
-    """Add up what reaches step t from earlier steps. It is the same for every input at t."""
-    count = 0
-    for k in range(len(e.tiles)):
-        tile = e.tiles[k]
-        if tile.end > tile.delayed:
-            count = count if tile.alike else active(e, tile.delayed, tile.end, t)
-            add_rows(e, tile, count, tile.place, delayed(e, t, tile))
 
 
 @inline
 def held(kind: int, h: Any, p: Any, theta: Any) -> Any:
     """What a late reset holds against the threshold."""
-    return where(p, spread(0.0) if kind == ZERO_LATE else h - theta, h)
+    return where(p, spread(0.0, h) if kind == ZERO_LATE else h - theta, h)
 
 
 @inline
 def stored(kind: int, v: Any, s: Any, p: Any, theta: Any, v_reset: Any) -> Any:
-    zero = spread(0.0)
+    zero = spread(0.0, v)
     if kind == ZERO:
         return where(s, v_reset, v)
     if kind == SUBTRACT:
@@ -148,88 +55,88 @@ def stored(kind: int, v: Any, s: Any, p: Any, theta: Any, v_reset: Any) -> Any:
 
 
 @inline
-def _note(e: Any, entry: int, t: int, tile: Any, i: int) -> None:
-    e.notes[entry], e.notes[entry + 1], e.notes[entry + 2] = t, tile.layer, tile.first + i
-    e.notes[entry + 3] = e.notes[SAMPLE]
+def _note(e: Any, entry: int, t: int, tile: Any, j: int) -> None:
+    e.notes[entry], e.notes[entry + 1] = e.notes[SAMPLE], t
+    e.notes[entry + 2], e.notes[entry + 3] = tile.layer, tile.first + j
 
 
-@inline
-def passes(e: Any, t: int, tile: Any, i: int, d: Any, age: Any, about: int, watch: bool) -> Any:
-    """The threshold test of eight neurons whose potentials exceed their thresholds by about d.
-
-    Within the error bound, a young potential is a tie and `cut` decides it; an old one goes to the referee.
-    """
-    s = d >= tile.cut
-    if watch:
-        odd = bits_of(size(d) <= max(tile.error, e.closest[0] * tile.scale))
-    else:
-        odd = bits_of((size(d) <= tile.error) & (age > tile.oldest))
-    while rarely(odd != 0):
+@aside
+def _settle(e: Any, tile: Any, t: int, odd: int, s: int, about: int) -> int:
+    """Look at each of the `odd` neurons, whose distances and ages are in `scratch`."""
+    while odd:
         j = lowest_bit(odd)
         odd &= odd - 1
-        distance = abs(lane(d, j))
-        if i + j >= tile.size:
+        if j >= tile.size:
             break
-        if distance > tile.error:
-            if distance / tile.scale < e.closest[0]:
-                e.closest[0] = distance / tile.scale * (1 - 2.0**-40)  # an equal one is then no news
-                _note(e, CLOSEST, t, tile, i + j)
-        elif lane(age, j) <= tile.oldest:
-            if not e.notes[TIE]:
-                _note(e, TIE, t, tile, i + j)
+        if e.scratch[j] > tile.error:
+            if e.scratch[j] / tile.scale < e.closest[0]:
+                e.closest[0] = e.scratch[j] / tile.scale * (1 - 2.0**-40)  # an equal one is then no news
+                _note(e, CLOSEST, t, tile, j)
+        elif e.scratch[WIDE + j] <= tile.oldest:
+            if not e.notes[TIE + 1]:
+                _note(e, TIE, t, tile, j)
             e.notes[TIES] += 1
         else:
-            answer = call(e.referee, t, tile.layer, tile.first + i + j, about)
-            s = mask_of(bits_of(s) & ~(1 << j) | answer << j)
+            s = s & ~(1 << j) | call(e.referee, t, tile.layer, tile.first + j, about) << j
     return s
 
 
 @inline
-def _aged(tile: Any, value: Any, age: Any) -> Any:
-    """A young value within the bound of 0 is 0, and no decay gives that a denominator."""
-    return where((size(value) <= tile.error) & (age <= tile.oldest), spread(-1.0), age)
+def _passes(e: Any, tile: Any, t: int, d: Any, age: Any, about: int, watch: bool) -> Any:
+    """The threshold test, for potentials that exceed their thresholds by about d.
+
+    Within the error bound, a young potential is a tie, which `cut` decides; an old one goes to the referee.
+    """
+    s = bits_of(d >= tile.cut)
+    if watch or tile.ages or tile.oldest < 0:
+        odd = size(d) <= (max(tile.error, e.closest[0] * tile.scale) if watch else tile.error)
+        if tile.ages and not watch:
+            odd = odd & (age > tile.oldest)
+        if rarely(some(odd)):
+            store(e.scratch, 0, size(d))
+            store(e.scratch, WIDE, age)
+            s = _settle(e, tile, t, bits_of(odd), s, about)
+    return s
 
 
 @inline
-def _neurons(e: Any, t: int, tile: Any, current: int, watch: bool) -> None:
-    kind, late, synaptic, ages = tile.kind, tile.late, tile.synaptic, tile.ages
-    old, new, cell = slot(e, t - 1, tile.place), slot(e, t, tile.place), CELLS * tile.place
-    before = e.bits[(t - 1) * e.words + tile.passed] if late else 0
-    fired = passed = i = 0
-    zero = spread(0.0)
-    while i < tile.width:
-        c, age = load(e.sums, current + i), zero
-        if synaptic:
-            c = fused(load(e.cells, cell + ALPHA), load(e.state, old + C), c)
-            store(e.state, new + C, c)
-            if ages:
-                age = load(e.state, old + AGE_C) + 1.0
-                store(e.state, new + AGE_C, _aged(tile, c, age))
-        v = fused(load(e.cells, cell + BETA), load(e.state, old + U), c + load(e.cells, cell + B_V))
-        if ages:
-            age = most(age, load(e.state, old + AGE_U) + 1.0)
-        if kind == SILENT:
-            u, s = v, v != zero
-        else:
-            theta, p = load(e.cells, cell + THETA), mask_of(before >> i)
-            if late:
-                v = held(kind, v, p, theta)
-            s = passes(e, t, tile, i, v - theta, age, SPIKE, watch)
-            u = stored(kind, v, s, p, theta, load(e.cells, cell + V_RESET))
-            if late:
-                p = passes(e, t, tile, i, u - theta, age, STORED, False) if kind == SNNTORCH else s
-                passed |= bits_of(p) << i
-            if ages:  # a tie and a reset each leave a whole number
-                age = where((size(v - theta) <= tile.error) & (age <= tile.oldest), zero, age)
-                age = where(s, zero, age) if kind == ZERO else age
-        if ages:
-            store(e.state, new + AGE_U, _aged(tile, u, age))
-        store(e.state, new + U, u)
-        fired |= bits_of(s) << i
-        i, old, new, cell = i + 8, old + 8 * FIELDS, new + 8 * FIELDS, cell + 8 * CELLS
-    e.bits[t * e.words + tile.word] = fired
-    if late:
-        e.bits[t * e.words + tile.passed] = passed
+def _unless(tile: Any, value: Any, age: Any, instead: float) -> Any:
+    """The age, unless the value is young and within the bound of 0, and so is 0."""
+    return where((size(value) <= tile.error) & (age <= tile.oldest), spread(instead, age), age)
+
+
+@for_each_tile
+@inline
+def _neurons(e: Any, tile: Any, zero: Any, t: int, prepared: bool, watch: bool) -> None:
+    old, new, row, kind = slot(e, t - 1, 0, tile.place), slot(e, t, 0, tile.place), e.places, tile.kind
+    c, age = current(e, tile, zero, t, prepared, True), zero
+    if tile.synaptic:
+        c = fused(setting(e, tile, ALPHA, zero), load(e.state, old + C * row, zero), c)
+        store(e.state, new + C * row, c)
+        if tile.ages:
+            age = load(e.state, old + AGE_C * row, zero) + 1.0
+            store(e.state, new + AGE_C * row, _unless(tile, c, age, -1.0))
+    v = fused(setting(e, tile, BETA, zero), load(e.state, old + U * row, zero), c + setting(e, tile, B_V, zero))
+    if tile.ages:
+        age = most(age, load(e.state, old + AGE_U * row, zero) + 1.0)
+    if kind == SILENT:
+        u, s = v, bits_of(v != zero)
+    else:
+        theta, p = setting(e, tile, THETA, zero), 0
+        if tile.late:
+            p = e.bits[(t - 1) * e.words + tile.passed]
+            v = held(kind, v, mask_of(p, zero), theta)
+        s = _passes(e, tile, t, v - theta, age, SPIKE, watch)
+        u = stored(kind, v, mask_of(s, zero), mask_of(p, zero), theta, setting(e, tile, V_RESET, zero))
+        if tile.late:  # the other late resets store the very value that they have just tested
+            p = _passes(e, tile, t, u - theta, age, STORED, False) if kind == SNNTORCH else s
+            e.bits[t * e.words + tile.passed] = p
+        if tile.ages:  # a reset to a value leaves a whole number, and so does a tie
+            age = where(mask_of(s if kind == ZERO else 0, zero), zero, _unless(tile, v - theta, age, 0.0))
+    if tile.ages:
+        store(e.state, new + AGE_U * row, _unless(tile, u, age, -1.0))
+    store(e.state, new + U * row, u)
+    e.bits[t * e.words + tile.word] = s
 
 
 @inline
@@ -239,13 +146,4 @@ def step(e: Any, t: int, prepared: bool, watch: bool) -> None:
     `prepared` says that `prepare` has been called for t. `watch` notes the closest approach and the ties.
     """
     e.notes[REWOUND] = min(e.notes[REWOUND], t)
-    count = 0
-    for k in range(len(e.tiles)):
-        tile = e.tiles[k]
-        if not tile.alike:
-            count = active(e, tile.instant, tile.delayed if prepared else tile.end, t)
-        current = delayed(e, t, tile) if prepared else tile.place
-        if count:
-            add_rows(e, tile, count, current, e.places)
-            current = e.places
-        _neurons(e, t, tile, current, watch)
+    _neurons(e, t, prepared, watch)
