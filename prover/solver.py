@@ -41,7 +41,7 @@ class Term(Symbolic):
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __sub__(self, other: Any) -> "Term":
+    def __sub__(self, other: Any) -> Any:
         return self + -1 * other
 
     def __rsub__(self, other: Any) -> Any:
@@ -58,6 +58,7 @@ def as_real(v: Any) -> Any:
 def choose(v: Any, theta: Any, strict: bool, then: Then) -> tuple[Any, Any]:
     if not isinstance(v, Term) and not isinstance(theta, Term):
         return compare(v, theta, strict, then)
+    budget.tick()
     test = as_real(v) > as_real(theta) if strict else as_real(v) >= as_real(theta)
     (s1, u1), (s0, u0) = then(1, v), then(0, v)
     spike = test if (s1, s0) == (1, 0) else None
@@ -72,12 +73,14 @@ def no_network(
     scope: str,
     positive: Sequence[str] = (),
     falling: Sequence[str] = (),
+    nonnegative: Sequence[str] = (),
 ) -> Result:
     """Prove that no network of a family gives, in each case, the wanted outputs on the input (None: any).
 
     `family(real)` builds a network whose unknowns are `real(name)`. If Z3 finds values, the network is built
     again from them and run exactly; only then is the statement refuted. The unknowns named in `positive` are
-    above 0, and those in `falling` are in that order, which spares Z3 the permutations of a layer.
+    above 0, and those in `nonnegative` at least 0. Those in `falling` are in that order, which spares Z3 the
+    permutations of a layer; the family must be symmetric in them, or `scope` must say so.
 
     >>> from prover import Layer
     >>> one = lambda real: Network(1, [Layer([[real("w")]])])
@@ -86,18 +89,16 @@ def no_network(
     """
     solver = z3.Solver()
     solver.add([z3.Real(name) > 0 for name in positive])
+    solver.add([z3.Real(name) >= 0 for name in nonnegative])
     solver.add([z3.Real(a) >= z3.Real(b) for a, b in pairwise(falling)])
     circuit = Circuit(family(lambda name: Term(z3.Real(name))))
     for x, wanted in cases:
         got = outputs(circuit, budget.tracked("encoding", x), choose)
         solver.add([as_real(v) == as_real(w) for v, w in _constrained(got, wanted)])
-    solver.set(timeout=int(1000 * max(0.001, min(budget.remaining(), 1e6))))
-    answer = solver.check()
+    answer = _answer(solver)
     if answer == z3.unsat:
         return decided(statement, True, scope=scope, trusts=["z3"])
     if answer != z3.sat:
-        if "interrupted" in solver.reason_unknown():
-            raise KeyboardInterrupt
         return undecided(statement, f"Z3 gave up: {solver.reason_unknown()}")
 
     values: dict[str, Number] = {}
@@ -110,10 +111,24 @@ def no_network(
     network = family(found)
     runs = [tuple(outputs(Circuit(network), x)) for x, _ in cases]
     hits = all(v == w for got, (_, wanted) in zip(runs, cases, strict=True) for v, w in _constrained(got, wanted))
-    if not hits or any(found(name) <= 0 for name in positive):
+    if not hits or any(found(name) <= 0 for name in positive) or any(found(name) < 0 for name in nonnegative):
         return undecided(statement, "Z3's weights did not replay")
     example = Counterexample(tuple(map(tuple, cases[0][0])), got=runs[0], network=network, values=values)
     return replace(decided(statement, False, scope=scope, trusts=["engine"]), counterexample=example)
+
+
+def _answer(solver: Any) -> Any:
+    """sat, unsat or unknown. Z3 catches Ctrl-C itself, and reports a failed allocation as an error."""
+    solver.set(timeout=int(1000 * max(0.001, min(budget.remaining(), 1e6))))  # milliseconds, in 32 bits
+    try:
+        answer = solver.check()
+    except z3.Z3Exception as error:
+        if "memory" in str(error):
+            raise MemoryError from None
+        raise
+    if answer == z3.unknown and "keyboard" in solver.reason_unknown():
+        raise KeyboardInterrupt
+    return answer
 
 
 def _constrained(got: Sequence[Sequence[Any]], wanted: Sequence[Sequence[Any]]) -> list[tuple[Any, Any]]:

@@ -1,13 +1,15 @@
 """Check a claim, repaired or as printed, and build its network."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from prover import budget
+from prover.alarm import interrupting
 from prover.claims import Claim, call, find
 from prover.model.errors import InputError
 from prover.model.network import Network
-from prover.results import Result
+from prover.results import SOFTWARE, Erratum, Result
 from prover.verbs.judge import timed
 
 
@@ -20,53 +22,83 @@ def check(
     'proved'
     """
     found = find(claim) if isinstance(claim, str) else claim
-    if as_printed:
-        return both(found, timeout=timeout, **parameters)[1]
-    return timed(found.name, found.statement, timeout, lambda: _repaired(found, parameters))
+    if not as_printed:
+        return _timed(found, timeout, lambda: _repaired(found, parameters))
+    if parameters and found.printed is not None:
+        return _timed(found, timeout, lambda: _case_as_printed(found, found.printed, parameters))
+    return both(found, timeout=timeout, **parameters)[1]
 
 
 def both(claim: Claim, /, *, timeout: float | None = None, **parameters: Any) -> tuple[Result, Result]:
     """The claim repaired and as printed, with the work that they share done once."""
     with budget.limit(timeout):
         repaired = check(claim, **parameters)
-        printed = timed(claim.name, claim.statement, None, lambda: _as_printed(claim, parameters, repaired))
+        printed = _timed(claim, None, lambda: _as_printed(claim, parameters, repaired))
     return repaired, replace(printed, seconds=printed.seconds + repaired.seconds)
 
 
-def _repaired(claim: Claim, parameters: dict[str, Any]) -> Result:
-    result = call(claim.name, claim.check, parameters)
+def _timed(claim: Claim, timeout: float | None, work: Callable[[], Result]) -> Result:
+    """A claim's code may be a user's, or a long construction, and so cannot be relied on to tick."""
+    return timed(claim.name, claim.statement, timeout, interrupting()(work))
+
+
+def _result(claim: Claim, function: Any, parameters: dict[str, Any]) -> Result:
+    result = call(claim.name, function, parameters)
     if not isinstance(result, Result):
         raise InputError(f"the check of {claim.name} returned {type(result).__name__}, not a Result")
+    return result
+
+
+def _repaired(claim: Claim, parameters: dict[str, Any]) -> Result:
+    result = _result(claim, claim.check, parameters)
     return result.noting(f"As printed: {claim.differs}") if claim.differs else result
 
 
+def _is_false(erratum: Erratum) -> bool:
+    return erratum.kind == "statement" and erratum.counterexample is not None
+
+
 def _as_printed(claim: Claim, parameters: dict[str, Any], repaired: Result) -> Result:
+    """The printed claim as a whole: an erratum with a witness refutes it."""
     errata = tuple(claim.errata())
-    shown = [erratum for erratum in errata if erratum.counterexample is not None]
-    false = [erratum for erratum in shown if erratum.kind == "statement"]
-    place = claim.place or claim.name
-    if not shown:
+    found = [e.counterexample for e in sorted(errata, key=_is_false, reverse=True) if e.counterexample]
+    if not found:
+        result = repaired if claim.printed is None else _result(claim, claim.printed, parameters)
         note = ["Its errata rest on reading alone, and refute nothing."] if errata else []
-        return replace(repaired, errata=errata).noting(*note)
-    if parameters and claim.printed is not None:
-        result: Result = call(claim.name, claim.printed, parameters)
-    else:
-        result = Result(
-            "refuted",
-            f"{place}: the printed {'statements are true' if false else 'construction does what the text says'}.",
-            f"{len(shown)} defect{'s' * (len(shown) > 1)} with a computed witness"
-            + " (found without the parameters)" * bool(parameters),
-            repaired.trusts or ("engine",),
-            repaired.assumes if false else (),
-            counterexample=(false or shown)[0].counterexample,
-        )
+        return replace(result, errata=errata).noting(*note)
+    false = any(map(_is_false, errata))
+    return Result(
+        "refuted",
+        f"{claim.place or claim.name}: the printed "
+        f"{'statements are true' if false else 'construction does what the text says'}.",
+        f"{len(found)} defect{'s' * (len(found) > 1)} with a computed witness"
+        + " (found without the parameters)" * bool(parameters),
+        tuple(tool for tool in SOFTWARE if any(tool in (c.trusts or ["engine"]) for c in found)),
+        tuple(dict.fromkeys(fact for c in found for fact in c.assumes)),
+        errata=errata,
+        counterexample=found[0],
+        notes=(_standing(false, repaired, bool(parameters)),),
+    )
+
+
+def _case_as_printed(claim: Claim, printed: Any, parameters: dict[str, Any]) -> Result:
+    """The printed text at the user's parameters, which may lie outside the hypotheses of the repaired claim."""
+    result, errata = _result(claim, printed, parameters), tuple(claim.errata())
+    if result.verdict == "refuted":
+        try:
+            note = _standing(any(map(_is_false, errata)), check(claim, **parameters), True)
+        except InputError as outside:
+            note = f"The repaired claim leaves this case out: {outside}."
+        result = result.noting(note)
+    note = "The verdict is for these parameters. The errata are those of the whole claim."
+    return replace(result, errata=errata).noting(*[note] * bool(errata))
+
+
+def _standing(false: bool, repaired: Result, special: bool) -> str:
+    verdict = repaired.verdict + " for these parameters" * special
     if false:
-        standing = f"A printed statement is false. The repaired claim is {repaired.verdict}."
-    elif repaired:
-        standing = f"The theorem stands: with the repairs it is {repaired.verdict}."
-    else:
-        standing = f"With the repairs it is {repaired.verdict}."
-    return replace(result, errata=errata).noting(standing)
+        return f"A printed statement is false. The repaired claim is {verdict}."
+    return f"{'The theorem stands: with' if repaired else 'With'} the repairs it is {verdict}."
 
 
 def build(claim: str | Claim, /, **parameters: Any) -> Network:

@@ -1,8 +1,9 @@
 """One network on one input, by the plain exact rule: the small steps that claims are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from prover import budget
 from prover.model.circuit import Circuit
 from prover.model.dynamics import outputs
 from prover.model.errors import require
@@ -21,13 +22,20 @@ def exact_outputs(network: Network, rows: Sequence[Any]) -> Rows:
     """
     x = [scalars(row) for row in rows]
     require(all(len(row) == network.inputs for row in x), f"each input row needs {network.inputs} entries")
-    return tuple(outputs(Circuit(network), x))
+    return tuple(outputs(Circuit(network), _ticking(x)))
+
+
+def _ticking(rows: Sequence[Any]) -> Iterator[Any]:
+    for row in rows:
+        budget.tick()
+        yield row
 
 
 def gives(network: Network, rows: Sequence[Any], expected: Sequence[Any]) -> Result:
     """Whether the network gives `expected` on this one input. A counterexample keeps every step."""
     x, wanted, got = tuple(map(scalars, rows)), tuple(map(scalars, expected)), exact_outputs(network, rows)
     require(len(wanted) == len(x) >= 1, "give one expected row for each input row, and at least one")
+    require(all(len(row) == network.outputs for row in wanted), f"each expected row needs {network.outputs} entries")
     wrong = next((t for t in range(1, len(x) + 1) if got[t - 1] != wanted[t - 1]), None)
     return decided(
         f"The {network.shape} network gives the expected outputs on this input.",

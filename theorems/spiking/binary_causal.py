@@ -17,6 +17,7 @@ from prover import (
     Counterexample,
     Erratum,
     EveryMap,
+    InputError,
     Layer,
     Matrix,
     Network,
@@ -139,13 +140,15 @@ def _chosen(n: int | None, m: int | None, T: int | None, seed: int | None, spec:
         _within_reach(n, m, T)
         return random_map(n=n, m=m, T=T, seed=seed or 0), T
     f = load(spec) if isinstance(spec, str) else spec
-    require(isinstance(f, CausalMap), "Theorem D.7 needs a causal map: a CSV table")
+    if not isinstance(f, CausalMap):
+        raise InputError("Theorem D.7 needs a causal map: a CSV table")
     require(n in (None, f.n) and m in (None, f.m), f"the table has n={f.n} and m={f.m}")
-    require(T is not None or f.T is not None, "the table has no column t, so give T")
-    T = f.T if T is None else T
-    require((f.T or T) >= T, f"the table ends at t={f.T}")
-    _within_reach(f.n, f.m, T)
-    return f, T
+    steps = f.T if T is None else T
+    if steps is None:
+        raise InputError("the table has no column t, so give T")
+    require((f.T or steps) >= steps, f"the table ends at t={f.T}")
+    _within_reach(f.n, f.m, steps)
+    return f, steps
 
 
 def _within_reach(n: int, m: int, T: int) -> None:
@@ -193,8 +196,16 @@ def check(
 def printed(
     n: int | None = None, m: int | None = None, T: int | None = None, seed: int | None = None, spec: Any = None
 ) -> Result:
+    """One map usually refutes it. If not, the statement is as wide as that of `check`."""
     f, steps = _chosen(n, m, T, seed, spec)
-    return realizes(f, PRINTED, steps)
+    one = realizes(f, PRINTED, steps)
+    if not one or spec is not None or None not in (n, m, T, seed):
+        return one
+    each = realizes(EveryMap(f.n, f.m, steps), PRINTED)
+    if None not in (n, m, T):
+        return each
+    statement = "The printed network computes every binary causal map, at all sizes that were left free."
+    return all_of(statement, [each], scope=f"every map with (n, m, T) = {f.n, f.m, steps}")
 
 
 def smallest(text: Text) -> Counterexample:
@@ -203,7 +214,7 @@ def smallest(text: Text) -> Counterexample:
         for names in product("01x", repeat=T):
             f = causal_map(lambda t, x, y, k=names: {"0": 0, "1": 1, "x": x[0]}[k[t - 1]], n=1, m=1, T=T)  # type: ignore[misc]
             if not (result := realizes(f, text)):
-                x = (*witness(result).input, *[(0,)] * T)[:T]
+                x: Any = (*witness(result).input, *[(0,)] * T)[:T]
                 found = witness(gives(network(f, T, text), x, [f(t, x[t - 1], (0,)) for t in range(1, T + 1)]))
                 return replace(found, values={"map": ", ".join(f"f{t} = {k}" for t, k in enumerate(names, 1))})
     raise RuntimeError(f"no small map shows a defect of {text}")
@@ -236,8 +247,8 @@ def errata() -> list[Erratum]:
         ),
         Erratum(
             "D.7, Step 5, under Eq. (1)",
-            "typo",
-            "With the printed reset a silent clock loses its threshold at each step, and never fires.",
+            "proof",
+            "With the printed reset a silent clock loses the threshold at each step, so only the first block's fires.",
             "Reset to zero: u = v(1 - s).",
             smallest(Text(reset="printed-1")),
         ),

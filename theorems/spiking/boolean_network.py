@@ -57,7 +57,7 @@ def network(net: BNN) -> Network:
 
 def lemmas() -> list[Result]:
     """The two layers at any size, a bit or a row at a time. Input x1 is the current from all the others."""
-    a, g, y = *integers("a g"), now.y(0)
+    (a, g), y = integers("a g"), now.y(0)
     (w,), b = row([a])
     own, others = now.x(0), now.x(1)
     bit = equal(own, 0) | equal(own, 1)
@@ -68,7 +68,7 @@ def lemmas() -> list[Result]:
         binary=False,
         assume=[bit, others <= 0],
     )
-    net = bnn(lambda a: [g], 1)
+    net = bnn(lambda x: [g], 1)
     one_more_row = induct(
         Network(2, [Layer([[net.U.rows[0][0], 1]], b=net.b_U, theta=0)]),
         equal(y, where(equal(own, 1), g, others)),
@@ -89,11 +89,17 @@ def build(n: int = 2, m: int = 1, seed: int = 0, spec: Any = None) -> Network:
     return network(_of_table(f))
 
 
-def check(n: int | None = None, m: int | None = None) -> Result:
+def check(n: int | None = None, m: int | None = None, seed: int | None = None) -> Result:
+    """With n and m: every map of that size, or the one that `seed` draws."""
+
     def size(n: int, m: int) -> Result:
         f = EveryMap(n, m, 1)
         return equiv(network(_of_table(f)), f)
 
+    if n is not None and m is not None and seed is not None:
+        f = random_map(n=n, m=m, T=1, seed=seed)
+        return equiv(network(_of_table(f)), f)
+    require(seed is None, "a seed draws one map, so give n and m too")
     if n is not None and m is not None:
         return size(n, m)
     ns, ms = range(1, 6) if n is None else [n], range(1, 4) if m is None else [m]

@@ -22,6 +22,7 @@ from prover import (
     equiv,
     every,
     eye,
+    gives,
     require,
     tracked,
     within_limit,
@@ -30,7 +31,7 @@ from prover import (
 )
 from prover.symbolic import cross_checked, equal, implies, induct, integers, now, where
 from theorems.spiking import PAPER
-from theorems.spiking.identity import copying
+from theorems.spiking.identity import channels, copying
 
 
 def layers(n: int, T: Any, t0: Any, reset: str = "zero") -> list[Layer]:
@@ -58,9 +59,9 @@ def extracts(network: Network, T: Any, t0: Any) -> Result:
     for j in tracked("channels", range(n)):
         u, s = now.u(1, n + j), now.s(1, n + j)  # the clock
         goal += [equal(now.y(j), where(equal(t, t0), now.x(j), 0))]
+        at_rest = equal(now.u(0, j), 0) & equal(now.u(1, j), 0)  # the two copies of x
         invariant += [
-            equal(now.u(0, j), 0) & equal(now.u(1, j), 0),
-            implies(t < t0, equal(u, t / t0) & equal(s, 0)),
+            implies(t < t0, at_rest & equal(u, t / t0) & equal(s, 0)),
             implies(t >= t0, u - T * s <= (t - t0) / t0 - T),
         ]
     return induct(network, goal, given=[t0 >= 1, t0 <= T], steps=T, invariant=invariant)
@@ -70,8 +71,9 @@ def _hypotheses(n: int, T: int | None, t0: int | None) -> None:
     require(n >= 1, "n must be at least 1")
     within_limit(5 * n, MAX_NEURONS, "neurons")
     require(t0 is None or 1 <= t0 <= (t0 if T is None else T), "Lemma D.6 needs 1 <= t0 <= T")
-    if T is not None:
-        check_steps(T)
+    for steps in (T, t0):
+        if steps is not None:
+            check_steps(steps)
 
 
 def instance(n: int, T: int, t0: int, reset: str = "zero", fires: str = ">=") -> Result:
@@ -87,7 +89,7 @@ def build(n: int = 1, T: int = 8, t0: int = 1) -> Network:
 
 
 def check(n: int | None = None, T: int | None = None, t0: int | None = None) -> Result:
-    width = 1 if n is None else n
+    width = channels(n)
     if T is not None and t0 is not None and width <= 4 and T <= 1000:  # quicker than loading a solver
         return instance(width, T, t0)
     _hypotheses(width, T, t0)
@@ -105,9 +107,16 @@ def check(n: int | None = None, T: int | None = None, t0: int | None = None) -> 
     return cross_checked(claim.statement, [proof], cases)
 
 
-def printed(n: int = 1, T: int | None = None, t0: int | None = None) -> Result:
-    T = max(2, t0 or 0) if T is None else T
-    return instance(n, T, min(2, T) if t0 is None else t0, "printed-1")
+def printed(n: int | None = None, T: int | None = None, t0: int | None = None) -> Result:
+    """One spike at step t0 breaks it, unless t0 = 1."""
+    width = channels(n)
+    _hypotheses(width, T, t0)
+    step = t0 or min(T or 2, 2)
+    x = [[0] * width] * (step - 1) + [[1] * width]
+    if not (run := gives(Network(width, layers(width, T or step, step, "printed-1")), x, x)):
+        return replace(run, statement=f"With T={T or step} and the printed reset, the network passes step t0={step}.")
+    last, first = T or integers("T"), t0 or integers("t0")
+    return extracts(Network(width, layers(width, last, first, "printed-1")), last, first)
 
 
 def twin() -> Result:

@@ -18,16 +18,18 @@ from prover import (
     Number,
     Result,
     Rule,
+    brief,
     check_steps,
     equiv,
     every,
     eye,
+    gives,
     require,
     tracked,
     within_limit,
     witness,
 )
-from prover.symbolic import Symbol, cross_checked, equal, induct, now, reals
+from prover.symbolic import Symbol, cross_checked, equal, implies, induct, now, reals
 from theorems.spiking import PAPER
 
 
@@ -43,10 +45,17 @@ def copying(n: int, to: str | None) -> tuple[Rule, ...]:
 
 def copies(net: Network, beta: Any, T: int | None = None) -> Result:
     """By induction over t, for all beta in [0, 1] if it is a symbol."""
-    channels = range(net.inputs)
-    goal = [equal(now.y(j), now.x(j)) for j in tracked("channels", channels)]
-    at_rest = [equal(now.u(0, j), 0) for j in channels if isinstance(beta, Symbol) or beta > 0]
-    return induct(net, goal, given=[beta >= 0, beta <= 1], steps=T, invariant=at_rest)
+    J = range(net.inputs)
+    goal = [equal(now.y(j), now.x(j)) for j in tracked("channels", J)]
+    at_rest = [equal(now.u(0, j), 0) for j in J if isinstance(beta, Symbol) or beta > 0]
+    invariant = [implies(T is None or now.t < T, rest) for rest in at_rest]
+    return induct(net, goal, given=[beta >= 0, beta <= 1], steps=T, invariant=invariant)
+
+
+def channels(n: int | None) -> int:
+    """How many channels to check. Each has its own goal in a proof, so far fewer than can be built."""
+    within_limit(n or 0, 10_000, "channels to check")
+    return 1 if n is None else n
 
 
 def _hypotheses(n: int, T: int | None, beta: Number | None) -> None:
@@ -61,7 +70,7 @@ def instance(n: int, T: int, beta: Number, reset: str = "zero", fires: str = ">=
     """On all inputs of one size."""
     _hypotheses(n, T, beta)
     result = equiv(network(n, beta, reset, fires), Machine(n, n, "any", {"any": copying(n, "any")}), steps=T)
-    return replace(result, statement=f"With n={n}, T={T} and beta={beta}, the layer copies its input.")
+    return replace(result, statement=f"With n={n}, T={T} and beta={brief(beta)}, the layer copies its input.")
 
 
 def build(n: int = 1, beta: Number = 1) -> Network:
@@ -70,7 +79,7 @@ def build(n: int = 1, beta: Number = 1) -> Network:
 
 
 def check(n: int | None = None, T: int | None = None, beta: Number | None = None) -> Result:
-    width, leak = 1 if n is None else n, reals("beta") if beta is None else beta
+    width, leak = channels(n), reals("beta") if beta is None else beta
     _hypotheses(width, T, beta)
     proof = copies(network(width, leak), leak, T)
     if (n, T, beta) != (None, None, None):
@@ -84,8 +93,15 @@ def check(n: int | None = None, T: int | None = None, beta: Number | None = None
     return cross_checked(claim.statement, [proof], cases)
 
 
-def printed(n: int = 1, T: int = 2, beta: Number = 1) -> Result:
-    return instance(n, T, beta, "printed-1")
+def printed(n: int | None = None, T: int | None = None, beta: Number | None = None) -> Result:
+    """The input 01 breaks it, unless T = 1 or beta = 0."""
+    width, leak = channels(n), 1 if beta is None else beta
+    _hypotheses(width, T, beta)
+    x = [[0] * width, [1] * width][:T]
+    if not (run := gives(network(width, leak, "printed-1"), x, x)):
+        return replace(run, statement=f"With beta={brief(leak)} and the printed reset, the layer copies its input.")
+    free = reals("beta") if beta is None else beta
+    return copies(network(width, free, "printed-1"), free, T)
 
 
 def twin() -> Result:
@@ -119,6 +135,7 @@ def errata() -> list[Erratum]:
             "Define H(0) = 1.",
             witness(instance(1, 4, 1, fires=">")),
         ),
+        Erratum("D.5, statement", "typo", "It fixes a step t0 that it never uses.", "Drop t0."),
         Erratum(
             "Eq. (2)",
             "typo",

@@ -1,7 +1,7 @@
 """Lemma E.2. A neuron without leak, on a constant current w, is silent or fires with period ceil(theta/w).
 
-Here w stands for the paper's current w^T x, which can be any real number: it is the weight of one input that is
-always 1. Between spikes the potential is w times the number of steps since the last.
+Here w stands for the paper's current w^T x, which can be any real number whatever n0 is: it is the weight of one
+input that is always 1. Between spikes the potential is w times the number of steps since the last.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from prover import (
     Result,
     Rule,
     all_of,
+    brief,
     check_steps,
     equiv,
     require,
@@ -50,8 +51,8 @@ def silent(w: Any, theta: Any, T: int | None = None) -> Result:
 
 def periodic(w: Any, theta: Any, T: int | None = None, reset: str = "zero") -> Result:
     """Part 2. P is ceil(theta/w), and k counts the spikes, which the goal shows to be floor(t/P)."""
-    P, k = integers("P k")
-    t, ratio = now.t, Fraction(1) * theta / w
+    t, k, ratio = now.t, integers("k"), Fraction(1) * theta / w
+    P = ceil(ratio) if isinstance(ratio, Fraction) else integers("P")
     window = (k * P <= t) & (t < (k + 1) * P)
     return induct(
         neurons([w], theta, reset),
@@ -71,13 +72,14 @@ def instances(currents: Sequence[Number], theta: Number, T: int, reset: str = "z
     spikes = {t: "".join(str(int(t % P == 0)) for P in periods) for t in range(1, T + 1)}
     rules = {f"t={t}": (Rule("1", y, f"t={t + 1}" if t < T else None),) for t, y in spikes.items()}
     result = equiv(neurons(currents, theta, reset, fires), Machine(1, len(currents), "t=1", rules, T))
-    which = f"w={currents[0]}" if len(currents) == 1 else f"{len(currents)} currents"
-    statement = f"With theta={theta} and {which}, the spikes are those of the formula up to T={T}."
+    which = f"w={brief(currents[0])}" if len(currents) == 1 else f"{len(currents)} currents"
+    statement = f"With theta={brief(theta)} and {which}, the spikes are those of the formula up to T={T}."
     return replace(result, statement=statement, scope="the input that is always 1") if result.trusts else result
 
 
-def _hypotheses(theta: Number | None, T: int | None) -> None:
+def _hypotheses(theta: Number | None, T: int | None, n0: int | None = None) -> None:
     require(theta is None or theta > 0, "Lemma E.2 needs theta > 0")
+    require(n0 is None or n0 >= 1, "n0 must be at least 1")
     if T is not None:
         check_steps(T)
 
@@ -87,8 +89,10 @@ def build(w: Number = Fraction(1, 3), theta: Number = 1) -> Network:
     return neurons([w], theta)
 
 
-def check(w: Number | None = None, theta: Number | None = None, T: int | None = None) -> Result:
-    _hypotheses(theta, T)
+def check(w: Number | None = None, theta: Number | None = None, T: int | None = None, n0: int | None = None) -> Result:
+    _hypotheses(theta, T, n0)
+    if n0 is not None:
+        return check(w, theta, T).noting("Here w is the whole current w^T x, so this holds for any n0.")
     threshold = reals("theta") if theta is None else theta
     if w is not None and theta is not None and T is not None and T <= 1000:
         return instances([w], theta, T)
@@ -96,7 +100,7 @@ def check(w: Number | None = None, theta: Number | None = None, T: int | None = 
         return (periodic if w > 0 else silent)(w, threshold, T)
     parts = [part(reals("w"), threshold, T).named(part.__name__) for part in (silent, periodic)]
     if theta is not None or T is not None:
-        fixed = " and ".join(f"{name}={value}" for name, value in (("theta", theta), ("T", T)) if value is not None)
+        fixed = " and ".join(f"{name}={brief(q)}" for name, q in (("theta", theta), ("T", T)) if q is not None)
         statement = f"With {fixed}, the neuron is silent for w <= 0, and else has period ceil(theta/w)."
         return all_of(statement, parts, scope="all real w, in exact arithmetic", at_most="proved")
     # 1/P reaches the threshold exactly.
@@ -104,10 +108,20 @@ def check(w: Number | None = None, theta: Number | None = None, T: int | None = 
     return cross_checked(claim.statement, parts, instances(currents, 1, 64))
 
 
-def printed(w: Number = Fraction(1, 2), theta: Number = 1, T: int = 64) -> Result:
-    require(theta >= 0, "Appendix E needs theta >= 0")
-    check_steps(T)
-    return instances([w], theta, T, "printed-15")
+def printed(
+    w: Number | None = None, theta: Number | None = None, T: int | None = None, n0: int | None = None
+) -> Result:
+    """A parameter that is left free is chosen so that w = theta/2, which fails at step 2."""
+    require(theta is None or theta >= 0, "Appendix E needs theta >= 0")
+    _hypotheses(None, T, n0)
+    threshold = theta if theta is not None else 2 * w if w is not None and w > 0 else 1
+    current = Fraction(threshold, 2) if w is None else w
+    steps = min(T or 1000, 1000)
+    run = instances([current], threshold, steps, "printed-15")
+    if not run or (w, theta, T) == (current, threshold, steps):
+        return run
+    statement = "Eq. (15) as printed gives the lemma's spikes, for all values of the parameters that were left free."
+    return all_of(statement, [run], scope=f"one run of {steps} step{'s' * (steps > 1)}", at_most="tested")
 
 
 def twin() -> Result:
@@ -129,7 +143,8 @@ def errata() -> list[Erratum]:
         Erratum(
             "E.2, theta = 0",
             "statement",
-            "Theorems E.1 and E.3 allow theta = 0 and use this lemma. There a neuron with no current fires.",
+            "The lemma takes theta in R_+, and Theorems E.1 and E.3 use it at theta = 0 too. On that reading it is "
+            "false: a neuron with no current fires.",
             "Require theta > 0, as the lemma's proof does.",
             witness(instances([0], 0, 8)),
         ),

@@ -1,7 +1,7 @@
-"""Figures 1 and 2. The parameter counts in the captions, from architectures that the paper leaves unstated.
+"""Figures 1 and 2. The captions' parameter counts. The paper gives the layers of Figure 2; we infer Figure 1's.
 
-Each network has 2 inputs, hidden layers of one width n, and a linear output. SpikingJelly's recurrent container
-adds 2n^2 weights to a layer, where Eq. (1) adds n^2.
+Each network has 2 inputs, hidden layers of one width n, and a linear output. SpikingJelly's recurrent container,
+without its bias, adds 2n^2 weights to a layer, where Eq. (1) adds n^2.
 """
 
 from itertools import pairwise
@@ -67,7 +67,7 @@ def errata() -> list[Erratum]:
             "Figures 1 and 2, against Eq. (1)",
             "typo",
             "The recurrent counts have 2n^2 extra weights a layer, as SpikingJelly's container does; Eq. (1) has n^2.",
-            "State the architecture that was trained.",
+            "Say how recurrence was implemented.",
             witness(counts(1)),
         ),
     ]

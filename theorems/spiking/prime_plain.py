@@ -1,14 +1,15 @@
 """Theorem E.3. If T > p_(n1+2), no plain network with n1 hidden IF neurons outputs a member of S_T^prime.
 
 S_T^prime holds the trains with y(1) = 1 and, for each odd prime p <= T, y(p-1) = 1 and y(p) = 0. The input is
-constant, so a hidden neuron j feels one constant current w_j, and one input channel at 1 loses nothing.
+constant, so whatever n0 is, hidden neuron j feels one constant current w_j: the weight of one input that is 1.
 
 Each hidden neuron is silent or periodic (Lemma E.2). Some odd prime p <= T is the period of none of them, so the
 output neuron gets the same current at step p as at step 1, from the same potential 0: it fires at both.
+At theta = 0, which that argument leaves out, every neuron fires always or never.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import count, islice
+from itertools import compress
 from math import isqrt
 from typing import Any
 
@@ -17,9 +18,10 @@ from prover import (
     Erratum,
     Layer,
     Network,
+    Number,
     Result,
     all_of,
-    bit_vectors,
+    brief,
     check_steps,
     every,
     require,
@@ -31,21 +33,26 @@ from prover.symbolic import equal, iff, implies, induct, now, prev, reals
 from theorems.spiking import PAPER, if_periodicity
 
 
-def is_prime(k: int) -> bool:
-    return k >= 2 and all(k % d for d in range(2, isqrt(k) + 1))
+def primes(T: int) -> list[int]:
+    """The primes up to T, by the sieve."""
+    check_steps(T)
+    sieve = [False, False] + [True] * (T - 1)
+    for d in range(2, isqrt(T) + 1):
+        sieve[d * d :: d] = [False] * len(range(d * d, T + 1, d))
+    return list(compress(range(T + 1), sieve))
 
 
 def prime(k: int) -> int:
     """p_k, where p_1 = 2."""
     within_limit(k, 10_000, "primes")
-    return next(islice(filter(is_prime, count()), k - 1, None))
+    return primes(12 * k)[k - 1]  # p_k < 12k in this range
 
 
 def pattern(T: int) -> list[int | None]:
     """S_T^prime: the value that y(t) must have, or None where it is free."""
-    check_steps(T)
-    odd_prime = [t > 2 and t <= T and is_prime(t) for t in range(T + 2)]
-    return [0 if odd_prime[t] else 1 if t == 1 or odd_prime[t + 1] else None for t in range(1, T + 1)]
+    odd = primes(T)[1:]
+    fixed = {1: 1} | {p - 1: 1 for p in odd} | dict.fromkeys(odd, 0)
+    return [fixed.get(t) for t in range(1, T + 1)]
 
 
 def is_member(y: Sequence[Any]) -> bool:
@@ -60,21 +67,28 @@ def shallow(
     return Network(1, [Layer([[w_j] for w_j in w], R, **options), Layer([list(a)], R2, **options)])
 
 
-def impossible(n1: int, T: int, reset: str = "zero") -> Result:
+def impossible(n1: int, T: int, reset: str = "zero", theta: Number | None = None) -> Result:
+    """Ask Z3 about the steps that the theorem needs, and about all T only if those leave a way."""
     currents = [f"w{j}" for j in range(1, n1 + 1)]
+    thresholds = "all theta >= 0" if theta is None else f"theta = {brief(theta)}"
 
     def family(real: Callable[[str], Any]) -> Network:
-        return shallow(list(map(real, currents)), [real(f"a{j}") for j in range(1, n1 + 1)], real("theta"), reset=reset)
+        a = [real(f"a{j}") for j in range(1, n1 + 1)]
+        return shallow(list(map(real, currents)), a, real("theta") if theta is None else theta, reset=reset)
 
-    return no_network(
-        f"No plain IF network with {n1} hidden neuron{'s' * (n1 > 1)} outputs a member of S_{T}^prime "
-        "on a constant input.",
-        family,
-        [([[1]] * T, [[y] for y in pattern(T)])],
-        scope="all real weights and all theta > 0, with the hidden neurons numbered by falling current",
-        positive=["theta"],
-        falling=currents,
-    )
+    def first(steps: int) -> Result:
+        return no_network(
+            f"For {thresholds} and the reset {reset}, no plain IF network with {n1} hidden neuron{'s' * (n1 > 1)} "
+            f"outputs a member of S_{T}^prime on a constant input.",
+            family,
+            [([[1]] * steps, [[y] for y in pattern(T)[:steps]])],
+            scope="all real weights, with the hidden neurons numbered by falling current",
+            nonnegative=["theta"],
+            falling=currents,
+        )
+
+    result = first(steps := min(T, prime(n1 + 2) + 1))
+    return first(T) if result.verdict == "refuted" and steps < T else result
 
 
 def lemmas() -> list[Result]:
@@ -95,36 +109,44 @@ def lemmas() -> list[Result]:
     ]
 
 
-def check(n1: int | None = None, T: int | None = None) -> Result:
+def require_setting(theta: Number | None, n0: int | None) -> None:
+    require(theta is None or theta >= 0, "Appendix E needs theta >= 0")
+    require(n0 is None or n0 >= 1, "n0 must be at least 1")
+
+
+def _at_sizes(n1: int | None, T: int | None, theta: Number | None, n0: int | None, reset: str, widest: int) -> Result:
+    require_setting(theta, n0)
     require(n1 is None or n1 >= 1, "n1 must be at least 1")
-    widths = [n1] if n1 is not None else [k for k in range(1, 9) if T is None or k == 1 or prime(k + 2) < T]
+    widths = [n1] if n1 else [k for k in range(1, widest + 1) if T is None or k == 1 or prime(k + 2) < T]
     sizes = [(k, prime(k + 2) + 1 if T is None else T) for k in widths]
     for k, steps in sizes:
         require(steps > prime(k + 2), f"Theorem E.3 needs T > p_(n1+2) = {prime(k + 2)}; prime-sharp covers smaller T")
+    notes = ["The unknowns are the hidden neurons' currents, so this holds for any n0."] * (n0 is not None)
     if n1 is not None and T is not None:
-        return impossible(n1, T)
-    scope = f"(n1, T) = {', '.join(map(str, sizes))}; all real weights and all theta > 0"
-    cases = (impossible(*size) for size in tracked("widths", sizes))
+        return impossible(n1, T, reset, theta).noting(*notes)
+    thresholds = "all theta >= 0" if theta is None else f"theta = {brief(theta)}"
+    scope = f"(n1, T) = {', '.join(map(str, sizes))}; all real weights and {thresholds}; the reset {reset}"
+    cases = (impossible(*size, reset, theta) for size in tracked("widths", sizes))
     whole = every("No plain network of these sizes does.", cases, scope=scope, at_most="proved")
-    return all_of(claim.statement, [whole, *lemmas()], scope=scope)
+    return all_of(claim.statement, [whole, *(lemmas() if reset == "zero" else [])], scope=scope).noting(*notes)
+
+
+def check(n1: int | None = None, T: int | None = None, theta: Number | None = None, n0: int | None = None) -> Result:
+    return _at_sizes(n1, T, theta, n0, "zero", widest=8)
+
+
+def printed(n1: int | None = None, T: int | None = None, theta: Number | None = None, n0: int | None = None) -> Result:
+    """It holds under Eq. (14) as printed too."""
+    return _at_sizes(n1, T, theta, n0, "printed-1", widest=4)
 
 
 def errata() -> list[Erratum]:
-    members = [y for y in bit_vectors(6) if is_member(y)]
-    sizes = {"T": 6, "members with p <= T": len(members), "members if p = 7 counts": sum(y[5] for y in members)}
     return [
-        Erratum(
-            "Definition of S_T^prime",
-            "typo",
-            f"It does not say what a prime above T asks. At T = 6 the set has {sizes['members with p <= T']} members, "
-            f"or {sizes['members if p = 7 counts']} if p = 7 forces y(6) = 1. The theorem holds on both readings.",
-            "Use the odd primes p <= T.",
-        ),
         Erratum(
             "E.3, theta = 0",
             "proof",
             "The theorem allows theta = 0, but its proof uses Lemma E.2, which needs theta > 0.",
-            "Require theta > 0, as Section 2 does.",
+            "Add that at theta = 0 every neuron fires always or never, so the output is constant.",
         ),
     ]
 
@@ -134,12 +156,12 @@ claim = Claim(
     paper=PAPER,
     place="Theorem E.3",
     numbers=("E.3",),
-    statement="For theta > 0 and T > p_(n1+2), no plain IF network with n1 hidden neurons, on a constant input, "
+    statement="For theta >= 0 and T > p_(n1+2), no plain IF network with n1 hidden neurons, on a constant input, "
     "outputs a member of S_T^prime.",
     formula=r"T > p_{n_1+2},\ R^1 = 0,\ R^2 = 0 \implies (s^2(t))_{t \in [T]} \notin S_T^{\mathrm{prime}}",
     check=check,
     twin=lambda: impossible(2, 8, reset="subtract"),
     errata=errata,
-    differs="it also allows theta = 0, which its proof does not cover and we do not claim.",
+    printed=printed,
     depends=("if-periodicity",),
 )

@@ -2,6 +2,7 @@
 
 Neuron 1 fires at step 1 alone, neuron 2 at the even steps, and each other neuron at one step 6k+3, an odd multiple
 of 3 and so no prime. The output is their OR. Each choice of the k gives its own network and its own train.
+The paper's weights all vanish at theta = 0, so there we give our own.
 """
 
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from math import comb
 from typing import Any
 
 from prover import (
+    MAX_NEURONS,
     Claim,
     Counterexample,
     Erratum,
@@ -19,12 +21,13 @@ from prover import (
     Number,
     Result,
     all_of,
-    bit_vectors,
+    brief,
     check_steps,
     decided,
     every,
     exact_outputs,
     gives,
+    matrix,
     progress,
     require,
     within_limit,
@@ -32,7 +35,7 @@ from prover import (
 )
 from prover.symbolic import equal, iff, implies, induct, integers, now, prev, reals
 from theorems.spiking import PAPER
-from theorems.spiking.prime_plain import is_member, prime, shallow
+from theorems.spiking.prime_plain import is_member, prime, require_setting, shallow
 
 
 def network(ks: Sequence[Any], T: Any, theta: Any = 1, reset: str = "zero") -> Network:
@@ -41,8 +44,21 @@ def network(ks: Sequence[Any], T: Any, theta: Any = 1, reset: str = "zero") -> N
     return shallow(w, [theta] * len(w), theta, R, reset=reset)
 
 
+def at_threshold_0(ks: Sequence[int], T: int) -> Network:
+    """Ours. All fire at step 1, and neuron 1's one spike sets each clock as far below 0 as it has to wait."""
+    R = [{0: -1}, {0: 2, 1: -2}, *({0: T - (6 * k + 2), j: -T} for j, k in enumerate(ks, 2))]
+    return shallow([0] + [1] * (len(R) - 1), [2] * len(R), 0, R, [[-1]])
+
+
+def member(ks: Sequence[int], T: int, theta: Number, reset: str = "zero", n0: int = 1) -> Network:
+    """One network of the family. It ignores every input but the first."""
+    ours = theta == 0 and reset == "zero"
+    hidden, output = (at_threshold_0(ks, T) if ours else network(ks, T, theta, reset)).layers
+    return Network(n0, [replace(hidden, W=hidden.W.padded(len(hidden), n0)), output])
+
+
 def train(net: Network, T: int, x: int = 1) -> tuple[Number, ...]:
-    return tuple(y for (y,) in exact_outputs(net, [[x]] * T))
+    return tuple(y for (y,) in exact_outputs(net, [[x] * net.inputs] * T))
 
 
 def promised(n1: int, T: int) -> int:
@@ -54,27 +70,29 @@ def least_T(n1: int) -> int:
     return max(prime(n1 + 2) + 1, 6 * n1 - 9)
 
 
-def _require_hypotheses(n1: int, T: int, theta: Number) -> None:
+def _require_hypotheses(n1: int, T: int, theta: Number, n0: int) -> None:
+    require_setting(theta, n0)
+    within_limit(n0, MAX_NEURONS, "inputs")
     require(n1 >= 3, "Theorem E.4 needs n1 >= 3")
-    require(theta > 0, "Theorem E.4 needs theta > 0")
+    within_limit(n1 + 2, 10_000, "primes")
     require(6 * n1 - 9 <= T, f"the family is empty below T = 6*n1 - 9 = {6 * n1 - 9}, so there is nothing to check")
     require(prime(n1 + 2) < T, f"Theorem E.4 needs T > p_(n1+2) = {prime(n1 + 2)}")
     check_steps(T)
 
 
-def family(n1: int, T: int, theta: Number = 1, reset: str = "zero") -> Result:
+def family(n1: int, T: int, theta: Number = 1, reset: str = "zero", n0: int = 1) -> Result:
     """Run every member of the family, and count the different members of S_T^prime that come out."""
     size = promised(n1, T)
     within_limit(size, 10**6, "networks in the family")
     statement = (
-        f"With theta = {theta}, the paper's recurrent networks with {n1} hidden neurons output "
-        f"{size} different member{'s' * (size > 1)} of S_{T}^prime, one each."
+        f"With theta = {brief(theta)}, n0 = {n0} and the reset {reset}, the family's networks with {n1} hidden neurons "
+        f"output {size} different member{'s' * (size > 1)} of S_{T}^prime, one each."
     )
-    scope = f"all {size} networks of the family, each run exactly"
+    scope = f"{f'all {size} networks' if size > 1 else 'the one network'} of the family, run exactly"
     trains = set()
     for done, ks in enumerate(combinations(range(1, (T - 3) // 6 + 1), n1 - 2)):
         progress("networks", done, size)
-        net = network(ks, T, theta, reset)
+        net = member(ks, T, theta, reset, n0)
         if not is_member(y := train(net, T)):
             return decided(statement, False, scope=scope, trusts=["engine"], witness=_departure(net, ks, T))
         trains.add(y)
@@ -83,7 +101,7 @@ def family(n1: int, T: int, theta: Number = 1, reset: str = "zero") -> Result:
 
 
 def lemmas() -> list[Result]:
-    """Each neuron of the constructor's network, for all T, k and theta."""
+    """Each neuron of the paper's network, for all T, k and theta > 0."""
     (T, k, odd), theta, t = integers("T k odd"), reals("theta"), now.t
     net = network([k], T, theta)
     setting = {"given": [theta > 0, k >= 1, 6 * k + 3 <= T], "steps": T, "assume": equal(now.x(0), 1)}
@@ -105,7 +123,7 @@ def lemmas() -> list[Result]:
     # The output's weights are all equal, so one input x0, the number of hidden spikes, stands for any n1.
     spikes = now.x(0)
     either = induct(
-        Network(1, [replace(net.layers[1], W=[[net.layers[1].W.rows[0][0]]])]),
+        Network(1, [replace(net.layers[1], W=matrix([[net.layers[1].W.rows[0][0]]]))]),
         iff(equal(now.y(0), 1), spikes >= 1),
         given=theta > 0,
         binary=False,
@@ -119,49 +137,58 @@ def lemmas() -> list[Result]:
 def _departure(net: Network, ks: Sequence[int], T: int) -> Counterexample:
     """Where the network leaves the train that the proof describes."""
     described = [[int(t == 1 or t % 2 == 0 or t in [6 * k + 3 for k in ks])] for t in range(1, T + 1)]
-    return witness(gives(net, [[1]] * T, described))
+    return witness(gives(net, [[1] * net.inputs] * T, described))
 
 
-def build(n1: int = 3, T: int | None = None, theta: Number = 1) -> Network:
+def build(n1: int = 3, T: int | None = None, theta: Number = 1, n0: int = 1) -> Network:
     """The first member of the family."""
-    T = least_T(max(n1, 3)) if T is None else T
-    _require_hypotheses(n1, T, theta)
-    return network(range(1, n1 - 1), T, theta)
+    n1, T = sizes(n1, T, theta, n0)[0]
+    return member(range(1, n1 - 1), T, theta, n0=n0)
 
 
-def _sizes(n1: int | None, T: int | None, theta: Number) -> list[tuple[int, int]]:
+def sizes(n1: int | None, T: int | None, theta: Number, n0: int) -> list[tuple[int, int]]:
+    """The pairs (n1, T) to check: the user's, or the three least lengths of each width."""
     widths = [n1] if n1 is not None else [k for k in range(3, 9) if T is None or k == 3 or least_T(k) <= T]
-    sizes = [
-        (k, t) for k in widths for t in ([least_T(max(k, 3)) + 6 * more for more in range(3)] if T is None else [T])
-    ]
-    for size in sizes:
-        _require_hypotheses(*size, theta)
-    return sizes
+    pairs = [(k, least_T(max(k, 3)) + 6 * more if T is None else T) for k in widths for more in range(3)]
+    for pair in pairs:
+        _require_hypotheses(*pair, theta, n0)
+    return sorted(set(pairs))
 
 
-def check(n1: int | None = None, T: int | None = None, theta: Number = 1) -> Result:
-    sizes = _sizes(n1, T, theta)
+def check(n1: int | None = None, T: int | None = None, theta: Number | None = None, n0: int = 1) -> Result:
+    thetas = [1, 0] if theta is None else [theta]
+    pairs = sizes(n1, T, thetas[0], n0)
     if n1 is not None and T is not None:
-        return family(n1, T, theta)
-    scope = f"theta = {theta} and (n1, T) = {', '.join(map(str, sizes))}: {sum(promised(*s) for s in sizes)} networks"
-    whole = every("The families of these sizes do.", (family(*s, theta) for s in sizes), scope=scope, at_most="proved")
+        return family(n1, T, thetas[0], n0=n0)
+    count = len(thetas) * sum(promised(*pair) for pair in pairs)
+    scope = (
+        f"theta = {' and '.join(map(brief, thetas))}, (n1, T) = {', '.join(map(str, pairs))}: {brief(count)} networks"
+    )
+    families = (family(*pair, q, n0=n0) for q in thetas for pair in pairs)
+    whole = every("The families of these sizes do.", families, scope=scope, at_most="proved")
     return all_of(claim.statement, [whole, *lemmas()], scope=scope)
 
 
-def printed(n1: int | None = None, T: int | None = None, theta: Number = 1) -> Result:
-    return family(*_sizes(n1, T, theta)[0], theta, "printed-1")
-
-
-def _too_few_inputs() -> Counterexample:
-    """One deterministic network has at most one output for each constant input in {0, 1}^n0."""
-    inputs = len(list(bit_vectors(1)))
-    T = next(T for T in range(least_T(3), 100) if promised(3, T) > inputs)
-    return Counterexample(
-        values={"n0": 1, "n1": 3, "T": T, "outputs claimed": promised(3, T), "constant inputs": inputs}
+def enough_inputs(n0: int, n1: int, T: int) -> Result:
+    """One network has one output for each constant input in {0, 1}^n0, and so at most 2^n0."""
+    counts = {"n0": n0, "n1": n1, "T": T, "outputs claimed": promised(n1, T), "constant inputs": 2**n0}
+    return decided(
+        f"With n0 = {n0}, n1 = {n1} and T = {T}, one network has inputs enough for the outputs claimed.",
+        promised(n1, T) <= 2**n0,
+        scope="every network",
+        trusts=["engine"],
+        assumes=["pigeonhole"],
+        witness=Counterexample(values=counts),
     )
 
 
+def printed(n1: int | None = None, T: int | None = None, theta: Number = 1, n0: int = 1) -> Result:
+    n1, T = sizes(n1, T, theta, n0)[0]
+    return enough_inputs(n0, n1, T) and family(n1, T, theta, "printed-1", n0)
+
+
 def errata() -> list[Erratum]:
+    crowded = next(T for T in range(least_T(3), 100) if not enough_inputs(1, 3, T))
     empty = next(n1 for n1 in range(3, 100) if promised(n1, prime(n1 + 2) + 1) == 0)
     return [
         Erratum(
@@ -170,7 +197,7 @@ def errata() -> list[Erratum]:
             "They promise one network with that many outputs, but it has only 2^n0 constant inputs. "
             "The proof builds one network for each train.",
             "Say that each of these trains is the output of some network.",
-            _too_few_inputs(),
+            witness(enough_inputs(1, 3, crowded)),
         ),
         Erratum(
             "E.4, construction under Eq. (14)",
@@ -183,8 +210,8 @@ def errata() -> list[Erratum]:
             "E.4, construction at theta = 0",
             "proof",
             "The theorem allows theta = 0, where all weights vanish and the output fires at every step.",
-            "Require theta > 0.",
-            witness(family(3, least_T(3), theta=0)),
+            "Require theta > 0, or take other weights there, as `prover build prime-recurrent theta=0` does.",
+            _departure(network([1], least_T(3), theta=0), [1], least_T(3)),
         ),
         Erratum(
             "E.4, the binomial",
@@ -209,7 +236,7 @@ claim = Claim(
     paper=PAPER,
     place="Theorem E.4",
     numbers=("E.4",),
-    statement="For theta > 0, n1 >= 3, T > p_(n1+2) and T >= 6*n1 - 9, at least C(floor((T-3)/6), n1-2) members of "
+    statement="For theta >= 0, n1 >= 3, T > p_(n1+2) and T >= 6*n1 - 9, at least C(floor((T-3)/6), n1-2) members of "
     "S_T^prime are each the output of a recurrent IF network with n1 hidden neurons.",
     formula=r"\left| S_T^{\mathrm{prime}} \cap \text{outputs} \right| \geq \binom{\lfloor (T-3)/6 \rfloor}{n_1 - 2}",
     check=check,

@@ -8,21 +8,22 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from prover import Claim, Counterexample, Network, Result, all_of, decided, every, require, tracked
+from prover import Claim, Counterexample, Network, Number, Result, all_of, brief, decided, every, require, tracked
 from prover.solver import no_network
 from theorems.spiking import PAPER, prime_recurrent
-from theorems.spiking.prime_plain import impossible, is_member, is_prime, pattern, shallow
+from theorems.spiking.prime_plain import impossible, is_member, pattern, primes, shallow
 
 
 def pi(T: int) -> int:
-    return sum(map(is_prime, range(T + 1)))
+    return len(primes(T))
 
 
-def build(T: int = 12) -> Network:
+def build(T: int = 12, theta: Number = 1) -> Network:
     """The plain network with pi(T) hidden neurons."""
     require(T >= 3, "prime-sharp needs T >= 3")
-    odd_primes = [t for t, y in enumerate(pattern(T), 1) if y == 0]
-    return shallow([1, *(Fraction(1, p) for p in odd_primes)], [1, *(Fraction(-1, T) for _ in odd_primes)])
+    require(theta > 0, "prime-sharp needs theta > 0")
+    odd = primes(T)[1:]
+    return shallow([theta, *(Fraction(theta, p) for p in odd)], [theta, *[Fraction(-theta, T)] * len(odd)], theta)
 
 
 def _suffices(net: Network, kind: str, width: int, T: int) -> Result:
@@ -49,31 +50,33 @@ def _one_is_too_few(T: int) -> Result:
     )
 
 
-def at(T: int) -> Result:
+def at(T: int, theta: Number = 1) -> Result:
     parts = [
-        _suffices(build(T), "plain", pi(T), T),
+        _suffices(build(T, theta), "plain", pi(T), T),
         impossible(pi(T) - 1, T),  # a narrower network is one of these with weights of 0
-        _suffices(prime_recurrent.network([], T), "recurrent", 2, T),
+        _suffices(prime_recurrent.network([], T, theta), "recurrent", 2, T),
         _one_is_too_few(T),
     ]
     statement = (
-        f"For a member of S_{T}^prime, a plain IF network needs exactly {pi(T)} hidden neurons, and a recurrent one 2."
+        f"With theta = {brief(theta)}, a plain IF network needs exactly {pi(T)} hidden neurons to output a member of "
+        f"S_{T}^prime, and a recurrent one 2."
     )
-    return all_of(statement, parts, scope="all real weights and all theta > 0", at_most="proved")
+    return all_of(statement, parts, scope="all real weights", at_most="proved")
 
 
-def check(T: int | None = None) -> Result:
+def check(T: int | None = None, theta: Number = 1) -> Result:
     if T is not None:
-        return at(T)
-    return every(claim.statement, map(at, tracked("lengths", range(3, 19))), scope="T = 3 to 18; all real weights")
+        return at(T, theta)
+    cases = (at(T, theta) for T in tracked("lengths", range(3, 19)))
+    return every(claim.statement, cases, scope=f"T = 3 to 18 and theta = {brief(theta)}; all real weights")
 
 
 claim = Claim(
     name="prime-sharp",
     paper=PAPER,
     place="Beyond Theorem E.1",
-    statement="For T >= 3, a plain IF network needs exactly pi(T) hidden neurons to output a member of S_T^prime, "
-    "and a recurrent one exactly 2.",
+    statement="For theta > 0 and T >= 3, a plain IF network needs exactly pi(T) hidden neurons to output a member of "
+    "S_T^prime, and a recurrent one exactly 2.",
     formula=r"n_1^{\mathrm{plain}}(T) = \pi(T), \qquad n_1^{\mathrm{recurrent}}(T) = 2",
     check=check,
     twin=lambda: impossible(pi(7), 7),
