@@ -17,7 +17,7 @@ FORMAT = 1
 def loads(text: str) -> Any:
     try:
         return json.loads(
-            text, parse_float=parse, parse_int=_integer, parse_constant=parse, object_pairs_hook=_object
+            text, parse_float=_number, parse_int=_number, parse_constant=parse, object_pairs_hook=_object
         )
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: not JSON ({error.msg})") from None
@@ -25,8 +25,12 @@ def loads(text: str) -> Any:
         raise InputError(f"the nesting is past the limit of {MAX_NESTING} levels") from None
 
 
-def _integer(text: str) -> Number:
-    return int(text) if len(text) < 100 else parse(text)
+def _number(text: str) -> Number:
+    """A huge whole number stays a Fraction, so that it passes as a weight and never as a count or an index."""
+    if len(text) < 19 and text.lstrip("-").isdigit():
+        return int(text)
+    value = parse(text)
+    return value if abs(value) < 2**63 else Fraction(value)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -30,5 +30,6 @@ def within_limit(count: int, limit: int, what: str) -> None:
 
 
 def check_steps(steps: int) -> None:
-    require(type(steps) is int and steps >= 1, f"steps must be a whole number, at least 1, not {steps!r}")
+    require(type(steps) is int, f"steps must be a whole number, not a {type(steps).__name__}")
+    require(steps >= 1, "steps must be at least 1")
     within_limit(steps, MAX_STEPS, "steps")

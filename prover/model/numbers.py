@@ -2,7 +2,7 @@
 
 import math
 import re
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, TypeAlias
@@ -68,9 +68,9 @@ def exact(x: object) -> Number:
     """
     if type(x) is int:
         return x
-    if type(x) is Fraction:
+    if type(x) is Fraction and type(x.numerator) is type(x.denominator) is int:
         return lowest(x)
-    if isinstance(x, Rational):
+    if isinstance(x, Rational):  # NumPy's integers overflow, also inside a Fraction
         return lowest(Fraction(int(x.numerator), int(x.denominator)))
     if isinstance(x, str | Decimal):
         return parse(str(x))
@@ -126,4 +126,7 @@ def brief(q: Number) -> str:
     """
     if q.numerator.bit_length() + q.denominator.bit_length() <= 80:
         return written(q)
-    return f"~{Decimal(q.numerator) / Decimal(q.denominator):.6g}"
+    # Only the leading bits are converted: a whole million digits would take minutes.
+    up, down = (max(0, part.bit_length() - 100) for part in (q.numerator, q.denominator))
+    with localcontext(Emax=MAX_EMAX, Emin=MIN_EMIN, prec=28):
+        return f"~{Decimal(q.numerator >> up) / Decimal(q.denominator >> down) * Decimal(2) ** (up - down):.6g}"
