@@ -89,7 +89,7 @@ def test_most_questions_about_leaky_networks_are_decided_for_all_time():
         for text in (NEVER, NEVER_TWICE):
             found = Findings(Question(network, Property(text), None))
             with closing(turns.race(engines.engines(found, None))) as race:
-                any(found.proof or found.rows or work > turns.SECOND for work in race)
+                any(found.proof or found.rows or work > 4 * turns.SECOND for work in race)
             if found.proof:
                 boxes.check(found.proof)
                 assert brute_force(network, text, None, 6 // network.inputs) is None

@@ -13,7 +13,7 @@ Expression: TypeAlias = tuple[Any, ...]
 MAX_LENGTH = 100_000
 LANGUAGE = "x0, ..., y0, ..., t, integers, and or not + - * == != < <= > >=, prev(e) and count(e)"
 COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-STRAY = re.compile(r"\d*\.\d+|[^\w\s()+*<>=!,-]|!(?!=)|->|=>", re.ASCII)
+STRAY = re.compile(r"(?<!\d)\d*\.\d+|[^\w\s()+*<>=!,-]|!(?!=)|->|=>", re.ASCII)
 CHANNEL = re.compile(r"([xy])(0|[1-9]\d{0,8})", re.ASCII)
 HINTS = {"&": "and", "|": "or", "!": "not", "~": "not", "^": "!=", "->": "not a or b", "=>": "not a or b"}
 

@@ -1,14 +1,15 @@
 """The engines that suit a question, and the share of the work that each gets."""
 
+import time
 from bisect import bisect_right
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from math import inf
 
 from prover import budget
 from prover.model.maps import EveryMap
 from prover.model.twins import Twin
-from prover.search import bounding, matching, probing, reachable, turns, widening
+from prover.search import bounding, matching, probing, reachable, sampling, turns, widening
 from prover.search.findings import Findings
 from prover.search.trees import note_growth
 from prover.search.turns import SECOND, Engine
@@ -34,9 +35,10 @@ def engines(found: Findings, cluster: str | None) -> list[Engine]:
         Engine(partial(bounding.bound, found), price=2, waits=wait),
         Engine(partial(probing.probe, found), price=2, waits=wait),
         Engine(partial(_enumerate, found, cluster), waits=wait + FIRST_SAVING * SECOND),
+        Engine(partial(sampling.sample, found), price=2, waits=wait + SECOND / 3),
     ]
     if question.spec.horizon is None:
-        chosen.append(Engine(partial(widening.widen, found), price=1 / 2, waits=wait))
+        chosen.append(Engine(partial(widening.widen, found), price=1 / 3, waits=wait))
         chosen.append(replace(second, price=4, waits=wait))
     if isinstance(question.spec, Twin):
         chosen.insert(0, Engine(partial(_match, found, question.spec), price=1 / 64, waits=-wait))
@@ -74,26 +76,29 @@ def _enumerate(found: Findings, cluster: str | None) -> None:
     """Try every input. Compiled code takes no turns, so it saves up seconds, and runs what it can afford."""
     from prover.search import enumeration
 
-    @cache
     def cost(steps: int) -> float:
         seconds = enumeration.cost(replace(found.question, steps=steps))
-        return inf if seconds is None else seconds
+        return inf if seconds is None else seconds * pace
 
-    saved = FIRST_SAVING
-    while found.safe < found.horizon and not found.trusted_by and cost(found.safe + 1) < inf:
-        # The estimate knows nothing of pruning, or of a cluster's size.
-        limit = budget.remaining() * (2 if cluster is None else 1000)
+    # An estimate knows nothing of pruning or of a cluster's size, so it is corrected by the runs so far.
+    saved, pace = FIRST_SAVING, 1 if cluster is None else 1 / 16
+    while found.safe < found.horizon and not found.trusted_by and cost(found.safe + 1) < budget.remaining():
         steps = found.horizon
-        if cost(steps) > min(saved * DECISIVE * (1 if cluster is None else 100), limit):
-            deepest = range(found.safe + 1, min(found.horizon, found.safe + 64))
-            steps = found.safe + bisect_right(deepest, min(saved, limit / 4), key=cost)
+        if cost(steps) > min(saved * DECISIVE, budget.remaining()):
+            deeper = range(found.safe + 1, min(found.horizon, found.safe + 1000))
+            steps = found.safe + bisect_right(deeper, min(saved, budget.remaining()), key=cost)
         if steps > found.safe:
-            if rows := enumeration.first_violation(replace(found.question, steps=steps), cluster):
-                found.violated(ENUMERATION, rows)
-                budget.tick()  # if time ran out while it was being shortened, it may not be a shortest one
-            found.cleared(ENUMERATION, len(rows) - 1 if rows else steps)
-            if not rows and steps == found.question.steps:
-                found.trusted_by = ENUMERATION
-            cost.cache_clear()  # the code is loaded now
+            start, estimate = time.perf_counter(), cost(steps)
+            try:
+                rows = enumeration.first_violation(replace(found.question, steps=steps), cluster)
+            except enumeration.Unfinished as partly:
+                found.cleared(ENUMERATION, partly.clear)
+                found.violated(ENUMERATION, partly.rows or found.rows)
+                raise
+            if rows is not None:
+                return found.violated(ENUMERATION, rows, shortest=True)
+            found.cleared(ENUMERATION, steps)
+            found.trusted_by = ENUMERATION if steps == found.question.steps else ""
+            pace *= min(1, (time.perf_counter() - start + 0.1) / estimate)
         turns.spend(saved / 2 * SECOND)
-        saved *= 1.5
+        saved = min(1.5 * saved, budget.remaining())

@@ -42,10 +42,14 @@ class Grouping:
         """Runs with the same key share a box."""
         return successor, *map(known.__getitem__, self._exact), *[self._cell(n, known[n]) for n in self._cells]
 
-    def _cell(self, name: str, v: Value) -> int:
-        """By the upper end, which decides whether a neuron can fire. Few cells are spent below zero."""
-        n, top = 1 << (self.level - 2), span(v).hi
-        return 2 * n if top is None else max(min(1, 5 - n), min(2 * n, -(-top * n // self.scales[name])))
+    def _cell(self, name: str, v: Value) -> Hashable:
+        """At first by the upper end alone, which decides whether a neuron can fire, and with few cells below zero."""
+        n, ends = 1 << (self.level - 2), span(v)
+        lowest_cell = min(_layer(name) < len(self.question.network.layers) - 1, 9 - n)
+        return tuple(
+            None if end is None else max(lowest_cell, min(2 * n, -(-end * n // self.scales[name])))
+            for end in ((ends.hi, ends.lo) if n > 4 else (ends.hi,))
+        )
 
     def tree(self, state: Any, box: Box, land: Callable[[Any, Known], int]) -> Leaf | Split:
         """The cases of one step from `box`. Raises Unmet if one of them may violate the spec."""

@@ -76,7 +76,10 @@ def _refine(nodes: Sequence[Node], known: Known, changed: set[str] | None) -> tu
             pending.append(node)
             continue
         out, c, u = bounds(node, node.read(known))
-        work += len(node.reads) + 8
+        if (work := work + len(node.reads) + 8) > turns.TURN:
+            budget.tick()
+            turns.spend(work)
+            work = 0
         if node.c or node.u or out != known[node.name]:
             moved.append(node.name)
             known[node.name] = out

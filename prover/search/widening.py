@@ -28,7 +28,8 @@ class _Box:
 
 
 def widen(found: Findings) -> None:
-    for level, bits in chain([(0, 4), (1, 6), (2, 4), (2, 8)], zip(count(3), count(5))):
+    # A coarse grid closes sooner, and a fine one overshoots less.
+    for level, bits in chain([(0, 4), (0, 8), (1, 4), (2, 2), (2, 6)], zip(count(3), count(5))):
         if found.rows:
             return
         try:

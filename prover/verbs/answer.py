@@ -13,7 +13,7 @@ from prover.search.turns import SECOND, race
 from prover.verbs.judge import certified, replayed
 
 # The work spent on bettering an answer that is already in hand: a shorter counterexample, or a certificate.
-PATIENCE = 30 * SECOND
+PATIENCE = 20 * SECOND
 
 
 def answer(question: Question, certify: bool = False, cluster: str | None = None) -> Result:

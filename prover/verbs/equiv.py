@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from prover.model.errors import InputError, require
-from prover.model.machines import Machine
 from prover.model.maps import CausalMap
 from prover.model.network import Network
 from prover.model.specs import Question, Spec
@@ -42,8 +41,6 @@ def equiv(
         raise InputError("both are specs, and one must be a network; `compile` makes one from a spec")
     spec = Twin(other) if isinstance(other, Network) else other.machine if isinstance(other, CausalMap) else other
     question = Question(network, spec, spec.horizon if steps is None else steps)
-    if isinstance(spec, Machine):
-        spec.require_content(question.steps)
     result = timed("equiv", question.statement, timeout, lambda: answer(question, certify, cluster))
     if network is not a and (found := result.counterexample):
         result = replace(result, counterexample=replace(found, expected=found.got, got=found.expected))

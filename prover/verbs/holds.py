@@ -1,6 +1,5 @@
 """Prove a property of a network at every step, on all binary inputs."""
 
-from collections.abc import Sequence
 from math import inf
 
 from prover.model.errors import InputError, require
@@ -17,7 +16,7 @@ def holds(
     network: Network,
     text: str,
     *,
-    assume: str | Sequence[str] | None = None,
+    assume: str | list[str] | tuple[str, ...] | None = None,
     steps: int | None = None,
     timeout: float | None = None,
     certify: bool = False,
@@ -37,26 +36,27 @@ def holds(
         isinstance(network, Network),
         f"expected a network, not {type(network).__name__}; prover.load reads one from a file",
     )
-    if isinstance(assume, list | tuple):
-        each = [Property("True", part).assume for part in assume]
-        assume = " and ".join(f"({part})" for part in each) if len(each) > 1 else next(iter(each), None)
-    spec = Property(text, assume)  # type: ignore[arg-type]
-    question = Question(network, spec, steps)
+    parts = [] if assume is None else assume if isinstance(assume, list | tuple) else [assume]
+    each = [Property(text, part).assume for part in parts]  # each must make sense on its own
+    joined = " and ".join(f"({part})" for part in each) if len(each) > 1 else next(iter(each), None)
+    question = Question(network, Property(text, joined), steps)
     _ = question.circuit  # an unknown variable is an error before any work is done
 
     def work() -> Result:
-        notes = [] if spec.assume is None else _require_met(spec.assume, network.inputs, steps)
+        notes = require_met(question)
         return answer(question, certify, cluster).noting(*notes)
 
     return timed("holds", question.statement, timeout, work)
 
 
-def _require_met(assume: str, inputs: int, steps: int | None) -> list[str]:
+def require_met(question: Question) -> list[str]:
     """Refuse an assumption that no input meets through the horizon; give a note if that stays open."""
-    met = lifetime(assume, inputs, steps)
+    if not isinstance(question.spec, Property) or question.spec.assume is None:
+        return []
+    met = lifetime(question.spec.assume, question.network.inputs, question.steps)
     if met.ends:
         hint = f"; ask about at most {met.steps} step{'s' * (met.steps != 1)}" if met.steps else ""
         raise InputError(f"no input satisfies the assumption through step {met.steps + 1}{hint}")
-    if met.steps >= (steps or inf):
+    if met.steps >= (question.steps or inf):
         return []
     return [f"Some input satisfies the assumption for {met.steps:,} steps; longer ones were not sought."]
