@@ -154,7 +154,7 @@ def test_a_large_identity_and_a_long_sum():
     v = reals(" ".join(f"v{i}" for i in range(12)))
     assert prove(equal(sum(v) ** 4, sum(v) ** 2 * sum(v[::-1]) ** 2))
     result = pickle.loads(pickle.dumps(prove(equal(sum([a] * 3000), 3000 * a))))
-    assert result and result.statement.endswith("[cut short].")
+    assert result and result.statement.count(" + a") == 2999
 
 
 def test_wording_keeps_the_brackets_that_matter():

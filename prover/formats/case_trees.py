@@ -16,6 +16,7 @@ from prover.kernel.cases import Contradiction, Cut, Split, Term, Tree
 from prover.model.errors import InputError, require
 from prover.model.numbers import Number, exact
 from prover.model.polynomials import Either, Fact, Polynomial, collect
+from prover.model.pulse import beat
 from prover.model.symbols import KINDS, Expression, from_table, row_of, table
 
 _Polynomial: TypeAlias = dict[str, int | str]
@@ -112,6 +113,7 @@ class Reader:
         self.instance = {name: exact(value) for name, value in file.instance.items()}
         self._facts: list[Fact | Either] = []
         for entry in file.facts:
+            beat()
             if "cases" in entry:
                 cases = shaped(entry, _Either).cases
                 self._facts.append(Either(tuple(tuple(self._part(k, Fact, Either) for k in case) for case in cases)))

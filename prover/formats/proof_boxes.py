@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from prover import budget
 from prover.formats import kinds, network_json
 from prover.formats.exact_json import number, shaped
 from prover.kernel.boxes import Box, BoxProof, Leaf, Split, Stage, State, check
@@ -11,6 +12,7 @@ from prover.model.errors import InputError, require
 from prover.model.intervals import Interval, Value, between
 from prover.model.network import Gate
 from prover.model.numbers import exact
+from prover.model.pulse import beat, pulse
 from prover.model.specs import Question
 
 __all__ = ["KIND", "PROOF", "check", "decode", "encode"]
@@ -51,9 +53,7 @@ def encode_value(v: Value) -> Any:
     if not isinstance(v, Interval):
         return number(v)
     lo, hi = (None if end is None else number(end) for end in (v.lo, v.hi))
-    return {"lo": lo, "hi": hi, "ends": "[("[v.lo_open] + "])"[v.hi_open]} | (
-        {"whole": True} if v.whole else {}
-    )
+    return {"lo": lo, "hi": hi, "ends": "[("[v.lo_open] + "])"[v.hi_open]} | ({"whole": True} if v.whole else {})
 
 
 def decode_value(data: Any) -> Value:
@@ -93,16 +93,13 @@ def encode(proof: BoxProof) -> dict[str, Any]:
             "common": box(stage.common),
             "run": runs.setdefault(stage.run, len(runs)),
             "states": [
-                {"spec": spec.encode_state(s.spec), "box": box(s.box), "tree": flat(s.tree)}
-                for s in stage.states
+                {"spec": spec.encode_state(s.spec), "box": box(s.box), "tree": flat(s.tree)} for s in stage.states
             ],
         }
         for stage in proof.stages
     ]
     return {
-        "network": network_json.encode(
-            question.network, lambda w: f"g{w.index}" if type(w) is Gate else number(w)
-        ),
+        "network": network_json.encode(question.network, lambda w: f"g{w.index}" if type(w) is Gate else number(w)),
         "against": spec.KIND,
         "spec": spec.encode(question.spec),
         "steps": question.steps,
@@ -117,25 +114,32 @@ def _weight(data: Any) -> Any:
     return network_json.read_number(data)
 
 
-def _tree(entries: list[list[Any]], runs: dict[int, tuple[str, ...]]) -> Leaf | Split:
+def _run(runs: list[tuple[str, ...]], k: int) -> tuple[str, ...]:
+    require(0 <= k < len(runs), "a tree or a stage names a run that is not listed")
+    return runs[k]
+
+
+def _tree(entries: list[list[Any]], runs: list[tuple[str, ...]]) -> Leaf | Split:
     built: list[Leaf | Split] = []
     for entry in reversed(entries):
+        beat()
         if len(entry) == 2:
             run, into = shaped(entry, tuple[int, tuple[int, ...]])
-            built.append(Leaf(runs.get(run, ()), into))
+            built.append(Leaf(_run(runs, run), into))
         else:
             run, name, at = shaped(entry, tuple[int, str, int | str])
-            require(len(built) >= 2, f"a tree lacks a case of its split on {name[:20]}")
-            built.append(Split(runs.get(run, ()), name, exact(at), built.pop(), built.pop()))
+            require(len(built) >= 2, f"a tree lacks a case of its split on {name[:20]!a}")
+            built.append(Split(_run(runs, run), name, exact(at), built.pop(), built.pop()))
     require(len(built) == 1, f"a state needs one tree, and has {len(built)}")
     return built[0]
 
 
+@pulse(budget.tick)
 def decode(data: Any) -> BoxProof:
     file = shaped(data, _Proof)
     spec = kinds.by_kind("spec", file.against)
     question = Question(network_json.decode(file.network, _weight), spec.decode(file.spec), file.steps)
-    runs = {k: tuple(run.split()) for k, run in enumerate(file.runs)}
+    runs = [tuple(run.split()) for run in file.runs]
 
     def box(values: dict[str, Any]) -> Box:
         return {name: decode_value(v) for name, v in values.items()}
@@ -143,7 +147,7 @@ def decode(data: Any) -> BoxProof:
     stages = (
         Stage(
             box(stage.common),
-            runs.get(stage.run, ()),
+            _run(runs, stage.run),
             tuple(State(spec.decode_state(s.spec), box(s.box), _tree(s.tree, runs)) for s in stage.states),
         )
         for stage in file.stages

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from prover import budget
 from prover.formats import network_json
 from prover.formats.case_trees import Operand, Reader, Shared, Writer
 from prover.formats.exact_json import shaped
 from prover.kernel.induction import InductionProof, check
+from prover.model.pulse import pulse
 from prover.model.run_lemmas import Ghost, RunLemma
 from prover.model.symbols import sorted_as
 
@@ -38,6 +40,7 @@ def encode(proof: InductionProof) -> dict[str, Any]:
     }
 
 
+@pulse(budget.tick)
 def decode(data: Any) -> InductionProof:
     file = shaped(data, _Proof)
     read = Reader(file)

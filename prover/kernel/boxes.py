@@ -13,7 +13,7 @@ The certificate only says which nodes to evaluate and where to split. Any such c
 yet computed is unknown, and a bound that holds in a case holds in its subcases.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
@@ -23,6 +23,8 @@ from prover.model.circuit import LAST, NOTHING, Circuit, Node
 from prover.model.dynamics import respond
 from prover.model.intervals import ANY, BIT, Value, both, contains, halves, shown
 from prover.model.numbers import Number
+from prover.model.pulse import beat, pulse
+from prover.model.rule import Decide
 from prover.model.specs import Question
 
 Box: TypeAlias = Mapping[str, Value]
@@ -88,11 +90,12 @@ def blank(question: Question) -> Known:
 
 
 _remembered = lru_cache(maxsize=1 << 16)(respond)
+_GIVEN_SPIKE = partial(both, spike=0), partial(both, spike=1)
 
 
-def bounds(node: Node, values: tuple[Value, ...]) -> tuple[Value, Value, Value]:
+def bounds(node: Node, values: tuple[Value, ...], decide: Decide = both) -> tuple[Value, Value, Value]:
     """One interval step of a node. Small nodes meet the same values again and again; large ones would fill memory."""
-    return (_remembered if len(values) < 300 else respond)(node, values, both)
+    return (_remembered if len(values) < 300 else respond)(node, values, decide)
 
 
 def evaluate(nodes: Iterable[Node], known: Known) -> None:
@@ -109,44 +112,48 @@ def narrowed(circuit: Circuit, known: Known, name: str, part: Value) -> Known:
     case = Known(known)
     case[name] = part
     if name.startswith("s") and isinstance(part, int) and (node := circuit[name]).name == name and node.u:
-        case[node.u] = respond(node, node.read(known), partial(both, spike=part))[2]
+        case[node.u] = bounds(node, node.read(known), _GIVEN_SPIKE[part])[2]
     return case
 
 
 def check(proof: BoxProof, tick: Callable[[], None] = lambda: None) -> Theorem:
     """Check the proof, or raise Rejected. `tick` is called often, and may raise to give up."""
-    question, stages = proof.question, proof.stages[: proof.question.steps]
+    question = proof.question
+    with pulse(tick):
+        _stages(question, proof.stages[: question.steps])
+        return Theorem(question.statement, question.scope, question.spec.trusts)
+
+
+def _stages(question: Question, stages: tuple[Stage, ...]) -> None:
     spec, circuit = question.spec, question.circuit
     if not stages or not stages[0].states or not spec.covers(stages[0].states[0].spec, spec.start):
         raise Rejected("the first state is not the one in which the spec starts")
     for box in (stages[0].common, stages[0].states[0].box):
         _inside(box, {name: circuit.initial(name) for name in box}, "at the start")
     for t, stage in enumerate(stages, 1):
-        tick()
+        beat()
         following = None if t == question.steps else stages[min(t, len(stages) - 1)]
         known = blank(question).after(stage.common)
-        evaluate(map(circuit.__getitem__, stage.run), known)
+        evaluate(_nodes(circuit, stage.run), known)
         if following is not None:
             _inside(following.common, known, f"step {t}, common box")
         for i, state in enumerate(stage.states):
-            _cases(question, state, known.after(state.box), following, f"step {t}, state {i}", tick)
-    return Theorem(question.statement, question.scope, spec.trusts)
+            _cases(question, state, known.after(state.box), following, f"step {t}, state {i}")
 
 
-def _cases(
-    question: Question,
-    state: State,
-    known: Known,
-    following: Stage | None,
-    where: str,
-    tick: Callable[[], None],
-) -> None:
+def _nodes(circuit: Circuit, run: tuple[str, ...]) -> Iterator[Node]:
+    for name in run:
+        beat()
+        yield circuit[name]
+
+
+def _cases(question: Question, state: State, known: Known, following: Stage | None, where: str) -> None:
     spec, circuit = question.spec, question.circuit
     todo = [(state.tree, known)]
     while todo:
-        tick()
+        beat()
         tree, known = todo.pop()
-        evaluate(map(circuit.__getitem__, tree.run), known)
+        evaluate(_nodes(circuit, tree.run), known)
         if isinstance(tree, Split):
             for branch, part in zip((tree.below, tree.above), halves(known[tree.name], tree.at), strict=True):
                 if part is not None:
@@ -158,8 +165,9 @@ def _cases(
             x = [known[name] for name in circuit.inputs]
             raise Rejected(f"{where}: the spec does not accept output {shown(*y)} on input {shown(*x)}")
         if following is not None:
+            listed = [following.states[i] for i in tree.into if 0 <= i < len(following.states)]
             for successor in successors:
-                listed = [following.states[i] for i in tree.into if 0 <= i < len(following.states)]
+                beat()
                 target = next((s for s in listed if spec.covers(s.spec, successor)), None)
                 if target is None:
                     raise Rejected(f"{where}: the spec moves to {successor!r}, and the leaf lists no such state")

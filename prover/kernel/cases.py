@@ -21,6 +21,7 @@ from prover.model.errors import InputError
 from prover.model.lemmas import Lemma
 from prover.model.numbers import Number
 from prover.model.polynomials import ONE, Either, Fact, Formula, Polynomial
+from prover.model.pulse import beat, pulse
 from prover.model.symbols import Truth, substitute, text
 
 
@@ -77,8 +78,8 @@ class CaseProof:
     trees: tuple[Tree, ...]
 
 
-def obligations(lemma: Lemma, tick: Callable[[], None]) -> Context:
-    context = Context(tick)
+def obligations(lemma: Lemma) -> Context:
+    context = Context()
     context.assume(lemma.given)
     context.show("the goal", lemma.goal)
     return context
@@ -87,9 +88,10 @@ def obligations(lemma: Lemma, tick: Callable[[], None]) -> Context:
 def check(proof: CaseProof, tick: Callable[[], None] = lambda: None) -> Theorem:
     """Check the proof, or raise Rejected. `tick` is called often, and may raise to give up."""
     lemma = proof.lemma
-    discharge(obligations(lemma, tick).obligations, proof.trees, tick)
-    satisfies(proof.instance, lemma.parameters, lemma.given)
-    return Theorem(lemma.statement, lemma.scope)
+    with pulse(tick):
+        discharge(obligations(lemma).obligations, proof.trees)
+        satisfies(proof.instance, lemma.parameters, lemma.given)
+        return Theorem(lemma.statement, lemma.scope)
 
 
 def replay(lemma: Lemma, point: Mapping[str, Number]) -> None:
@@ -115,13 +117,13 @@ def satisfies(point: Mapping[str, Number], kinds: Mapping[str, str], given: Iter
             raise Rejected(f"the instance does not satisfy the hypothesis {text(hypothesis)}")
 
 
-def discharge(needed: Sequence[Obligation], trees: Sequence[Tree], tick: Callable[[], None]) -> None:
+def discharge(needed: Sequence[Obligation], trees: Sequence[Tree]) -> None:
     if len(trees) != len(needed):
         raise Rejected(f"the statement has {len(needed)} obligations, and the proof {len(trees)} trees")
     for obligation, root in zip(needed, trees, strict=True):
         where, todo = obligation.label, [(root, frozenset(obligation.formula))]
         while todo:
-            tick()
+            beat()
             tree, known = todo.pop()
             cases: Sequence[Formula]
             if isinstance(tree, Contradiction):
@@ -143,6 +145,7 @@ def _contradiction(terms: Sequence[Term], known: frozenset[Fact | Either], where
         if term.weight <= 0:
             raise Rejected(f"{where}: a weight must be positive, but is {poly.shown(poly.constant(term.weight))}")
         for fact in term.facts:
+            beat()
             if fact not in known:
                 raise Rejected(f"{where}: {fact} is used in a case where it is not known")
     if total := poly.add(*(term.value for term in terms)):

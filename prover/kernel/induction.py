@@ -19,6 +19,7 @@ from prover.kernel.obligations import Context, Obligation
 from prover.model.circuit import LAST, NOTHING
 from prover.model.dynamics import respond
 from prover.model.numbers import Number
+from prover.model.pulse import pulse
 from prover.model.run_lemmas import RunLemma, Runner, choose, is_bit, prev
 from prover.model.specs import Rows
 from prover.model.symbols import Truth, substitute, unknown, unknowns
@@ -44,9 +45,10 @@ class Induction:
 def check(proof: InductionProof, tick: Callable[[], None] = lambda: None) -> Theorem:
     """Check the proof, or raise Rejected. `tick` is called often, and may raise to give up."""
     lemma = proof.lemma
-    discharge(induction(lemma, proof.invariant, tick).obligations, proof.trees, tick)
-    satisfies(proof.instance, *first_step(lemma))
-    return Theorem(lemma.statement, lemma.scope)
+    with pulse(tick):
+        discharge(induction(lemma, proof.invariant).obligations, proof.trees)
+        satisfies(proof.instance, *first_step(lemma))
+        return Theorem(lemma.statement, lemma.scope)
 
 
 def first_step(lemma: RunLemma) -> tuple[dict[str, str], list[Truth]]:
@@ -57,12 +59,12 @@ def first_step(lemma: RunLemma) -> tuple[dict[str, str], list[Truth]]:
     return lemma.parameters | kinds, [*lemma.given, *runner.allowed(now)]
 
 
-def induction(lemma: RunLemma, invariant: Truth, tick: Callable[[], None]) -> Induction:
+def induction(lemma: RunLemma, invariant: Truth) -> Induction:
     runner = Runner(lemma, [invariant])
     if strange := unknowns([invariant]).keys() - runner.start.keys() - lemma.parameters.keys():
         raise Rejected(f"the invariant mentions {min(strange)}, which is neither a parameter nor a present value")
 
-    start = Context(tick)
+    start = Context()
     start.assume(lemma.given)
     for x in lemma.constants:
         start.meaning(x)  # for its divisors
@@ -74,7 +76,7 @@ def induction(lemma: RunLemma, invariant: Truth, tick: Callable[[], None]) -> In
     *domain, assumed = runner.allowed(now)
     held, kept, goal = substitute(invariant, before), substitute(invariant, now), substitute(lemma.goal, now)
     used = unknowns([assumed, held, kept, goal])
-    step = Context(tick)
+    step = Context()
     step.assume([*lemma.given, now["t"] >= 1, *domain, *(is_bit(before[n]) for n in bits if prev(n) in used)])
     step.assume([held, assumed])
     for ghost in lemma.ghosts:

@@ -6,13 +6,14 @@ defined by its two cases.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from prover.model import polynomials as poly
 from prover.model.polynomials import FALSE, Either, Formula, Polynomial
+from prover.model.pulse import beat
 from prover.model.symbols import KINDS, Expression, Truth, Value, fold, text, walk
 
 
@@ -36,10 +37,9 @@ class Obligation:
 class Context:
     """What has been assumed so far, and what must be shown."""
 
-    def __init__(self, tick: Callable[[], None]) -> None:
+    def __init__(self) -> None:
         self.obligations: list[Obligation] = []
         self.integers: set[str] = set()
-        self._tick = tick
         self._assumed: Formula = ()
         self._done: dict[Any, Any] = {}
         self._divisors: set[Polynomial] = set()
@@ -49,6 +49,7 @@ class Context:
     def assume(self, conditions: Iterable[Truth]) -> None:
         """Those without a division come first, so that they can vouch for the others' divisors."""
         for condition in sorted(conditions, key=lambda c: any(x.op == "/" for x in walk([c]))):
+            beat()
             self._assumed += self.meaning(condition)[0]
 
     def show(self, label: str, condition: Truth) -> None:
@@ -66,7 +67,6 @@ class Context:
         self.obligations.append(Obligation(label, known, frozenset(self.integers)))
 
     def _visit(self, x: Expression, a: Any = None, b: Any = None, c: Any = None) -> Quotient | Meaning:
-        self._tick()
         if x.op in KINDS:
             return self._variable(x.operands[0], x.op == "integer")
         match x.op:

@@ -18,6 +18,7 @@ from typing import Any
 from prover.model.errors import InputError, require
 from prover.model.network import Gate, Network
 from prover.model.numbers import is_zero
+from prover.model.pulse import beat
 from prover.model.rule import LATE, Cell
 
 LAST = "last "
@@ -78,6 +79,7 @@ class Circuit(dict[str, Node]):
         return in_order(found)
 
     def __missing__(self, name: str) -> Node:
+        beat()
         kind, k, i, later = self._parse(name)
         own = self.name(k, i)
         node = self._delay(k, i, later) if kind == "r" else self._neuron(k, i) if name == own else self[own]
@@ -87,7 +89,7 @@ class Circuit(dict[str, Node]):
     def _parse(self, name: str) -> tuple[str, int, int, int]:
         match, layers = NAME.fullmatch(name), self.network.layers
         if match is None or (k := int(match[2])) >= len(layers) or (i := int(match[3])) >= len(layers[k]):
-            raise InputError(f"the network has no value named {name[:40]!r}")
+            raise InputError(f"the network has no value named {name[:40]!a}")
         return match[1], k, i, int(match[4] or 0)
 
     def _synapses(self, k: int, i: int, delay: int) -> list[tuple[str, Any]]:
@@ -102,8 +104,7 @@ class Circuit(dict[str, Node]):
         for i in sorted({i for rows in delayed for i, row in enumerate(rows) if row}):
             # A symbol cannot be compared, so it is alike only to itself.
             key = tuple(
-                tuple((j, w if hasattr(w, "denominator") else (id(w),)) for j, w in rows[i].items())
-                for rows in delayed
+                tuple((j, w if hasattr(w, "denominator") else (id(w),)) for j, w in rows[i].items()) for rows in delayed
             )
             alike[i] = first.setdefault(key, i)
         return alike

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from prover.model.errors import require
+from prover.model.errors import require, within_limit
+from prover.model.pulse import beat
 
 CARE = str.maketrans("01-", "110")
 ONES = str.maketrans("01-", "010")
+SPARE_WORK = 5_000_000
 
 
 @lru_cache(maxsize=1 << 16)
@@ -32,6 +34,7 @@ def overlaps(cubes: Sequence[str]) -> Iterator[tuple[int, int]]:
     full: dict[str, list[int]] = {}
     loose: list[int] = []
     for j, cube in enumerate(cubes):
+        beat()
         if "-" in cube:
             yield from ((i, j) for i in range(j) if meet(cubes[i], cube))
             loose.append(j)
@@ -50,8 +53,13 @@ def gap(cubes: Sequence[str], width: int) -> str | None:
     if len({cube for cube in cubes if "-" not in cube}).bit_length() > width:
         return None
     todo = [(0, 0, [masks(cube) for cube in cubes])]
+    # A list of full vectors takes `width` passes. Overlapping patterns can take exponentially many.
+    work, most = 0, SPARE_WORK + 4 * width * len(cubes)
     while todo:
+        beat()
         fixed, ones, met = todo.pop()
+        work += len(met)
+        within_limit(work, most, "comparisons, to see whether the rows cover every input,")
         if not met:
             return "".join(str(ones >> k & 1) if fixed >> k & 1 else "-" for k in range(width))
         # Following the loosest cube ends a branch soonest.

@@ -109,9 +109,7 @@ def hull(one: Value, other: Value) -> Value:
         return one
     a, b = span(one), span(other)
     lo, lo_open = (None, True) if a.lo is None or b.lo is None else min((a.lo, a.lo_open), (b.lo, b.lo_open))
-    hi, hi_shut = (
-        (None, False) if a.hi is None or b.hi is None else max((a.hi, not a.hi_open), (b.hi, not b.hi_open))
-    )
+    hi, hi_shut = (None, False) if a.hi is None or b.hi is None else max((a.hi, not a.hi_open), (b.hi, not b.hi_open))
     return Interval(lo, hi, lo_open, not hi_shut, a.whole and b.whole)
 
 
@@ -122,9 +120,7 @@ def contains(outer: Value, inner: Value) -> bool:
     v = span(inner)
     return (
         (outer.lo is None or (v.lo is not None and (outer.lo, outer.lo_open) <= (v.lo, v.lo_open)))
-        and (
-            outer.hi is None or (v.hi is not None and (v.hi, not v.hi_open) <= (outer.hi, not outer.hi_open))
-        )
+        and (outer.hi is None or (v.hi is not None and (v.hi, not v.hi_open) <= (outer.hi, not outer.hi_open)))
         and (v.whole or not outer.whole)
     )
 

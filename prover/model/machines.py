@@ -1,5 +1,6 @@
 """State machines over bit vectors: the spec that tables, KISS2 and DOT files all become."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,19 @@ from prover.model.errors import InputError, require
 from prover.model.intervals import Interval, Value
 from prover.model.network import Network
 from prover.model.specs import Rows, Spec, same_widths
+
+# One word, or the step and the fed-back outputs of a table.
+PLAIN = re.compile(r"[\w.=-]{1,40}|(t=\d{1,9} )?prev=[01-]+", re.ASCII)
+
+
+def called(state: str | None) -> str:
+    """A state's name, in quotes unless it is plain, so that it cannot pass for words of a verdict.
+
+    >>> print(called("q0"), called("q0; and all others"))
+    q0 'q0; and all others'
+    """
+    name = str(state)
+    return name if PLAIN.fullmatch(name) else ascii(name[:40]) + "..." * (len(name) > 40)
 
 
 @dataclass(frozen=True)
@@ -40,15 +54,15 @@ class Machine(Spec):
                 masks(rule.when + rule.then)
                 if (len(rule.when), len(rule.then)) != (self.inputs, self.outputs):
                     raise InputError(
-                        f"state {state}: the row {rule.when} {rule.then} does not have "
+                        f"state {called(state)}: the row {rule.when} {rule.then} does not have "
                         f"{self.inputs} inputs and {self.outputs} outputs"
                     )
             for i, j in overlaps([rule.when for rule in rules]):
                 a, b = rules[i], rules[j]
                 if not meet(a.then, b.then) or (a.to != b.to and None not in (a.to, b.to)):
                     raise InputError(
-                        f"state {state}: the rows for inputs {a.when} and {b.when} overlap and disagree "
-                        f"(output {a.then}, next {a.to}; output {b.then}, next {b.to})"
+                        f"state {called(state)}: the rows for inputs {a.when} and {b.when} overlap and disagree "
+                        f"(output {a.then}, next {called(a.to)}; output {b.then}, next {called(b.to)})"
                     )
         self.require_content(self.last)
 
@@ -69,10 +83,7 @@ class Machine(Spec):
         return [state for state, first in self.reachable.items() if steps is None or first <= steps]
 
     def require_content(self, steps: int | None) -> None:
-        """Refuse a spec that any network at all would meet."""
-        binds = any(
-            rule.then.strip("-") for state in self.states(steps) for rule in self.rules.get(state, ())
-        )
+        binds = any(rule.then.strip("-") for state in self.states(steps) for rule in self.rules.get(state, ()))
         require(binds, "the spec constrains no output" + (f" within {steps} steps" if steps else ""))
 
     @cached_property
@@ -83,7 +94,7 @@ class Machine(Spec):
             rules = self.rules.get(state, ())
             final = self.reachable[state] == self.last
             if hole := gap([rule.when for rule in rules if rule.to is not None or final], self.inputs):
-                holes.append(f"{hole} in state {state}")
+                holes.append(f"{hole} in state {called(state)}")
         return holes
 
     @cached_property

@@ -165,6 +165,7 @@ class EveryMap(Spec):
     n: int
     m: int
     T: int
+    gated = True
 
     def __post_init__(self) -> None:
         _check_size(self.n, self.m, self.T)
@@ -197,9 +198,7 @@ class EveryMap(Spec):
     def open_bit(self, state: tuple[int, ...], known: Mapping[str, Value]) -> str | None:
         return next((name for name in self._reads(state, known) if isinstance(known[name], Interval)), None)
 
-    def step(
-        self, state: tuple[int, ...], known: Mapping[str, Value], y: Sequence[Value]
-    ) -> list[Any] | None:
+    def step(self, state: tuple[int, ...], known: Mapping[str, Value], y: Sequence[Value]) -> list[Any] | None:
         bits = [known[name] for name in self._reads(state, known)]
         if any(isinstance(bit, Interval) for bit in bits) or list(y) != bits[self.n :]:
             return None

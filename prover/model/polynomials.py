@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from prover.model.errors import within_limit
 from prover.model.numbers import Number, brief, lowest
+from prover.model.pulse import beat
 
 Monomial: TypeAlias = tuple[str, ...]  # sorted names, each as often as its power
 Polynomial: TypeAlias = tuple[tuple[Monomial, Number], ...]  # sorted, with no zero coefficient
@@ -16,13 +17,14 @@ ONE: Polynomial = (((), 1),)
 MAX_PRODUCT = 5_000_000
 MAX_FACTS = 1_000_000
 MAX_DEGREE = 1000
-MAX_BITS = 10_000_000
+MAX_BITS = 300_000  # one operation on such fractions takes about a second, and cannot be interrupted
 
 
 def collect(terms: Iterable[tuple[Monomial, Number]]) -> Polynomial:
     """The sum of these terms, in the one form that each polynomial has."""
     total: dict[Monomial, Number] = {}
     for m, c in terms:
+        beat()
         total[m] = total[m] + c if m in total else c
     return tuple(sorted((m, c if isinstance(c, int) else lowest(c)) for m, c in total.items() if c))
 
@@ -61,8 +63,12 @@ def multiply(*factors: Polynomial) -> Polynomial:
     return p
 
 
+def bits(c: Number) -> int:
+    return c.numerator.bit_length() + c.denominator.bit_length()
+
+
 def _bits(p: Polynomial) -> int:
-    return max([c.numerator.bit_length() + c.denominator.bit_length() for _, c in p], default=0)
+    return max([bits(c) for _, c in p], default=0)
 
 
 def degree(p: Polynomial) -> int:

@@ -14,16 +14,17 @@ from typing import Any
 from prover.model.circuit import Circuit, Node, state_of
 from prover.model.dynamics import step
 from prover.model.errors import require, within_limit
-from prover.model.lemmas import for_all
+from prover.model.lemmas import Wording, for_all
 from prover.model.matrices import Matrix, matrix
 from prover.model.network import PARAMETERS, Gate, Layer, Network
 from prover.model.rule import Then
-from prover.model.symbols import KINDS, Symbol, Truth, Value, apply, sorted_as, substitute, text, unknowns
+from prover.model.symbols import KINDS, Symbol, Truth, Value, apply, sorted_as, substitute, unknowns
 
 RESERVED = re.compile(r"t|[xy]\d+|.*[.(].*")
 # Up to this many inputs and neurons, the scope spells the network out.
 SPELT_OUT = 8
 MOST_NEURONS = 10_000
+MOST_GHOSTS = 1000
 
 
 def prev(name: str) -> str:
@@ -73,7 +74,7 @@ class Ghost:
     @property
     def name(self) -> str:
         require(type(self.symbol) is Symbol and self.symbol.op in KINDS, "a ghost must be a plain unknown")
-        return text(self.symbol)
+        return str(self.symbol.operands[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +91,8 @@ class RunLemma:
 
     def __post_init__(self) -> None:
         within_limit(self.network.neurons, MOST_NEURONS, "neurons in a proof by induction")
+        within_limit(self.network.inputs, MOST_NEURONS, "inputs in a proof by induction")
+        within_limit(len(self.ghosts), MOST_GHOSTS, "ghosts")
         for condition in (*self.given, self.goal, self.assume):
             sorted_as("c", condition)
         for x in (*self.constants, *(ghost.update for ghost in self.ghosts)):
@@ -127,7 +130,8 @@ class RunLemma:
 
     @property
     def statement(self) -> str:
-        opening = for_all(self.parameters, self.given) + ", on" if self.parameters else "On"
+        text = Wording()
+        opening = for_all(self.parameters, self.given, text) + ", on" if self.parameters else "On"
         steps = "every step t >= 1" if self.steps is None else f"every step 1 <= t <= {text(self.steps)}"
         proviso = f" up to which ({text(self.assume)}) has held" * (self.assume is not True)
         ghosts = "".join(
@@ -136,16 +140,17 @@ class RunLemma:
         )
         return (
             f"{opening} every {'binary' if self.binary else 'real'} input, the {self.network.shape} network "
-            f"has at {steps}{proviso}: {text(self.goal)}.{ghosts}"
+            f"has at {steps}{proviso}: {text(self.goal)}.{ghosts}{text.legend}"
         )
 
     @property
     def scope(self) -> str:
-        network = self.network
-        layers = map(self._spelt, range(len(network.layers))) if network.inputs + network.neurons <= SPELT_OUT else ()
-        return "; ".join(filter(None, ["all such runs, in exact arithmetic", *layers, network.reading]))
+        network, text = self.network, Wording()
+        small = network.inputs + network.neurons <= SPELT_OUT
+        layers = [self._spelt(k, text) for k in range(len(network.layers) * small)]
+        return "; ".join(filter(None, ["all such runs, in exact arithmetic", *layers, network.reading])) + text.legend
 
-    def _spelt(self, k: int) -> str:
+    def _spelt(self, k: int, text: Wording) -> str:
         def listed(values: Iterable[Any]) -> str:
             return f"[{', '.join(value if type(value) is str else text(value) for value in values)}]"
 

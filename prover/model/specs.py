@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from itertools import chain
+from typing import Any, ClassVar, TypeAlias
 
 from prover.model.circuit import Circuit
 from prover.model.errors import check_steps, require
 from prover.model.intervals import BIT, Value
-from prover.model.network import Network
+from prover.model.network import PARAMETERS, Gate, Network
 from prover.model.numbers import Number
 
 Rows: TypeAlias = tuple[tuple[Number, ...], ...]
@@ -17,6 +19,8 @@ Rows: TypeAlias = tuple[tuple[Number, ...], ...]
 
 class Spec(ABC):
     """The kernel trusts these methods, so each spec lives in the model."""
+
+    gated: ClassVar[bool] = False  # whether the statement speaks of gates among the weights
 
     @property
     @abstractmethod
@@ -45,6 +49,10 @@ class Spec(ABC):
         if steps is None:
             return "all binary inputs of any length"
         return f"all 2^{network.inputs * steps} inputs of {steps} step{'s' * (steps != 1)}"
+
+    def require_content(self, steps: int | None) -> None:
+        """Refuse a spec that any network at all would meet in these steps."""
+        return
 
     def domain(self, channel: int) -> Value:
         """The values that an input channel can take."""
@@ -91,6 +99,8 @@ class Question:
             check_steps(self.steps)
         if last is not None:
             require(self.steps is not None and self.steps <= last, f"the spec ends at step {last}")
+        self.spec.require_content(self.steps)
+        require_numbers(self.network, self.spec.gated)
 
     @cached_property
     def circuit(self) -> Circuit:
@@ -107,6 +117,21 @@ class Question:
     @property
     def scope(self) -> str:
         return "; ".join(filter(None, [self.spec.scope(self.network, self.steps), self.network.reading]))
+
+
+def require_numbers(network: Network, gated: bool = False) -> None:
+    """Refuse a network that holds anything but exact numbers and, if `gated`, gates as weights."""
+    weights: set[type] = set()
+    others: set[type] = set()
+    for k, layer in enumerate(network.layers):
+        for source in network.incoming(k):
+            weights.update(map(type, chain.from_iterable(row.values() for row in filter(None, source.W.rows))))
+        for name in PARAMETERS:
+            value = getattr(layer, name)
+            others.update(map(type, value) if type(value) is tuple else [type(value)])
+    strange = (others | (weights - {Gate} if gated else weights)) - {int, Fraction}
+    found = " and a ".join(sorted(kind.__name__ for kind in strange))
+    require(not strange, f"this question needs a network of exact numbers, and this one holds a {found}")
 
 
 def same_widths(network: Network, inputs: int, outputs: int, other: str) -> None:

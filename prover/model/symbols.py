@@ -5,14 +5,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
-from prover.model.errors import InputError, require
+from prover.model.errors import InputError, require, within_limit
 from prover.model.numbers import Number, Symbolic, exact, lowest, written
+from prover.model.polynomials import MAX_BITS, bits
+from prover.model.pulse import beat
 
 KINDS = ("real", "integer")
+# A name is printed in statements, so it has no letter that is blank, a digit or the double of another.
+LETTERS = "A-Za-z_αβγδεζηθλμξπρστφχψωΓΔΘΛΞΠΣΦΨΩ"
+KEYWORDS = "all and else exactly false if not or then true when with".split()  # noqa: SIM905
 # A word, or a network's value such as u1.0 or r1.0+1. The kernel's own variables start with "#".
-WORD = r"(?:[^\W\d]\w*|[svcur]\d+\.\d+(?:\+\d+)?)"
+WORD = rf"(?:[{LETTERS}][{LETTERS}0-9]*|[svcur][0-9]+\.[0-9]+(?:\+[0-9]+)?)"
 NAME = re.compile(rf"{WORD}|prev\({WORD}\)")
 LONGEST_TEXT = 1000
 
@@ -22,8 +27,12 @@ class Expression:
 
     __slots__ = ("op", "operands")
 
-    def __init__(self, op: str, *operands: Any) -> None:
-        self.op, self.operands = op, operands
+    op: str
+    operands: tuple[Any, ...]
+
+    def __init__(self, *_: Any) -> None:
+        # Only `unknown` and `apply` make expressions, so the kernel meets none that they have not checked.
+        raise InputError("symbols come from reals() and integers(), and conditions from comparing them")
 
     def __bool__(self) -> NoReturn:
         raise InputError(
@@ -95,6 +104,7 @@ class Condition(Expression):
 
 Value: TypeAlias = Symbol | Number
 Truth: TypeAlias = Condition | bool
+Made = TypeVar("Made", bound=Expression)
 
 
 def _quotient(a: Number, b: Number) -> Number:
@@ -127,9 +137,16 @@ SORTS = {Symbol: "n", int: "n", Fraction: "n", Condition: "c", bool: "c"}
 MAX_EXPONENT = 1000
 
 
+def _made(sort: type[Made], op: str, *operands: Any) -> Made:
+    x = object.__new__(sort)
+    x.op, x.operands = op, operands
+    return x
+
+
 def unknown(kind: str, name: str) -> Symbol:
-    require(type(name) is str and bool(NAME.fullmatch(name)), f"{repr(name)[:40]} cannot name an unknown")
-    return Symbol(kind, name)
+    if not (kind in KINDS and type(name) is str and NAME.fullmatch(name)) or name in KEYWORDS:
+        raise InputError(f"{ascii(name)[:40]} cannot name an unknown")
+    return _made(Symbol, kind, name)
 
 
 def sorted_as(sort: str, x: Any) -> Any:
@@ -149,13 +166,15 @@ def apply(op: str, *operands: Any) -> Any:
     if op == "^" and not (type(operands[1]) is int and 0 <= operands[1] <= MAX_EXPONENT):
         raise InputError(f"an exponent must be a whole number, at most {MAX_EXPONENT:,}")
     if not any(isinstance(x, Expression) for x in operands):
+        size = bits(operands[0]) * operands[1] if op == "^" else sum(map(bits, operands))
+        within_limit(size, MAX_BITS, "bits in a number")
         value = compute(*operands)
         return lowest(value) if type(value) is Fraction else value
     if op in ("+", "*", "and"):
         for a, b in (operands, operands[::-1]):
             if type(a) in (int, bool) and a == (op != "+"):
                 return b
-    return (Symbol if result == "n" else Condition)(op, *operands)
+    return _made(Symbol if result == "n" else Condition, op, *operands)
 
 
 def all_hold(conditions: Iterable[Truth]) -> Any:
@@ -174,6 +193,7 @@ def walk(roots: Iterable[Any], done: Mapping[Any, Any] = {}) -> Iterator[Express
     while todo:
         x, ready = todo.pop()
         if ready:
+            beat()
             yield x
         elif isinstance(x, Expression) and x not in seen and x not in done:
             seen.add(x)
@@ -222,6 +242,7 @@ def table(roots: Iterable[Any]) -> tuple[list[list[Any]], dict[Expression, int]]
 def from_table(rows: Iterable[list[Any]]) -> list[Expression]:
     found: list[Expression] = []
     for op, *operands in rows:
+        beat()
         named = op in KINDS and len(operands) == 1
         x = unknown(op, operands[0]) if named else apply(op, *(row_of(found, a) for a in operands))
         require(isinstance(x, Expression), "a row of expressions holds no unknown")
@@ -259,12 +280,17 @@ FORMS: dict[str, tuple[str, int, tuple[int, ...]]] = {
 }
 
 
-def text(root: Any, binding: int = 0) -> str:
-    """As a reader would write it, in brackets if it binds more loosely than `binding`.
+def text(root: Any) -> str:
+    """For a message: as a reader would write it, but cut short if it is long.
 
     >>> text((1 - unknown("real", "x")) ** 2 >= Fraction(1, 2))
     '(1 - x)^2 >= 1/2'
     """
+    return worded(root, 0, lambda part: f"{part[:LONGEST_TEXT]}... [cut short]", {})
+
+
+def worded(root: Any, binding: int, shorten: Callable[[str], str], done: dict[Any, Any]) -> str:
+    """In brackets if it binds more loosely than `binding`, and with `shorten` of each part that is long."""
 
     def bracketed(part: tuple[str, int], least: int) -> str:
         return part[0] if part[1] >= least else f"({part[0]})"
@@ -279,6 +305,6 @@ def text(root: Any, binding: int = 0) -> str:
             return x.operands[0], 8
         form, binds, needs = FORMS[x.op]
         whole = form.format(*map(bracketed, parts, needs))
-        return whole if len(whole) <= LONGEST_TEXT else f"{whole[:LONGEST_TEXT]}... [cut short]", binds
+        return (whole, binds) if len(whole) <= LONGEST_TEXT else (shorten(whole), 8)
 
-    return bracketed(fold(root, visit, constant, {}), binding)
+    return bracketed(fold(root, visit, constant, done), binding)

@@ -8,7 +8,7 @@ from prover.model.dynamics import outputs
 from prover.model.intervals import Value
 from prover.model.matrices import eye, zeros
 from prover.model.network import Network, Source, readout
-from prover.model.specs import Rows, Spec, same_widths
+from prover.model.specs import Rows, Spec, require_numbers, same_widths
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,9 @@ class Twin(Spec):
     """Accepts exactly the outputs of `other`."""
 
     other: Network
+
+    def __post_init__(self) -> None:
+        require_numbers(self.other)
 
     @property
     def start(self) -> str:
@@ -27,7 +30,7 @@ class Twin(Spec):
         moved = [
             replace(
                 layer,
-                sources=[replace(s, layer=s.layer + depth) if s.layer >= 0 else s for s in layer.sources],
+                sources=tuple(replace(s, layer=s.layer + depth) if s.layer >= 0 else s for s in layer.sources),
             )
             for layer in self.other.layers
         ]

@@ -116,6 +116,7 @@ def _usable(values: dict[Term, Polynomial]) -> list[list[tuple[Term, Number]]]:
             rows[m][k] = c
     todo = set(rows)
     while todo:
+        budget.tick()
         row = rows[todo.pop()]
         if len(row) == 1 or (len({c > 0 for c in row.values()}) == 1 and not any(free[k] for k in row)):
             for k in list(row):

@@ -12,6 +12,7 @@ DIGITS = 12
 
 
 def number(q: Number) -> str:
+    budget.tick()  # a script can hold millions
     size = written(abs(q.numerator))
     size = size if q.denominator == 1 else f"(/ {size} {written(q.denominator)})"
     return f"(- {size})" if q < 0 else size

@@ -13,6 +13,7 @@ from prover.kernel.findings import Rejected
 from prover.model.errors import InputError
 from prover.model.network import Network
 from prover.model.numbers import scalar
+from prover.model.pulse import pulse
 from prover.model.run_lemmas import Ghost, RunLemma, Runner, with_numbers
 from prover.model.symbols import Symbol, Truth, all_hold, apply, substitute, unknown
 from prover.results import Counterexample, Result
@@ -68,9 +69,10 @@ def induct(
     )
     kept = all_hold(conditions(invariant))
 
+    @pulse(budget.tick)
     def work() -> Result:
         point = an_instance(instance, *induction.first_step(lemma))
-        plan = or_refuse(induction.induction, lemma, kept, budget.tick)
+        plan = or_refuse(induction.induction, lemma, kept)
         hints = Advice(squares, products, splits).hints(lambda x: plan.context.meaning(substitute(x, plan.now)))
         return settle(
             lemma.statement,

@@ -12,6 +12,7 @@ from prover.model import polynomials as poly
 from prover.model.errors import InputError, require
 from prover.model.lemmas import Lemma
 from prover.model.numbers import Number, brief, exact
+from prover.model.pulse import pulse
 from prover.model.symbols import Condition, Symbol, Truth, all_hold, sorted_as, unknowns
 from prover.results import Counterexample, Result, all_of, undecided
 from prover.search import smt
@@ -59,7 +60,7 @@ def conditions(given: Truth | Iterable[Truth]) -> tuple[Truth, ...]:
 
 def solution(wanted: Iterable[Truth], names: Iterable[str], seconds: float) -> dict[str, Number] | None:
     """Values for `names` at which the conditions are likely to hold."""
-    context = Context(budget.tick)
+    context = Context()
     context.assume(wanted)
     context.show("", False)
     return _point(context.obligations[-1], names, seconds)
@@ -154,7 +155,7 @@ def prove(
     lemma = Lemma(conditions(given), all_hold(conditions(goal)))
 
     def refuted(seconds: float) -> Result | None:
-        context = cases.obligations(lemma, budget.tick)
+        context = cases.obligations(lemma)
         if (point := _point(context.obligations[-1], lemma.parameters, seconds)) is None:
             return None
         try:
@@ -164,9 +165,10 @@ def prove(
         found = Counterexample(values=point)
         return Result("refuted", lemma.statement, lemma.scope, ("kernel",), counterexample=found)
 
+    @pulse(budget.tick)
     def work() -> Result:
         point = an_instance(instance, lemma.parameters, lemma.given)
-        context = cases.obligations(lemma, budget.tick)
+        context = cases.obligations(lemma)
         needed = list(context.obligations)
         hints = Advice(squares, products, splits).hints(context.meaning)
         return settle(
