@@ -1,16 +1,17 @@
 """The compiled step against the plain exact rule: runs, enumeration and flips."""
 
+import os
 import random
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from itertools import cycle, product
 
 import compiled_cases as cases
 import numpy as np
 import pytest
 
 import prover
-from prover import Layer, Machine, Network, Rule
+from prover import Layer, Machine, Network, Rule, budget
 from prover.kernel import replay
 from prover.model.circuit import state_of
 from prover.model.dynamics import step
@@ -18,10 +19,22 @@ from prover.model.properties import Property
 from prover.model.specs import Question
 from prover.model.twins import Twin
 from prover.search import enumeration, runs
-from prover.search.compiled import referee
+from prover.search.compiled import layout, referee
 from prover.verbs import run
 
-ROUNDS = int(__import__("os").environ.get("PROVER_ROUNDS", 1))
+ROUNDS = int(os.environ.get("PROVER_ROUNDS", 1))  # more, for a longer hunt
+
+
+@pytest.fixture(autouse=True)
+def both_layouts(monkeypatch):
+    """Every other network is laid out as a large one would be."""
+    lay_out, sizes = layout._lay_out, cycle([layout.CACHE, 0])
+
+    def in_turn(*arguments):
+        monkeypatch.setattr(layout, "CACHE", next(sizes))
+        return lay_out(*arguments)
+
+    monkeypatch.setattr(layout, "_lay_out", in_turn)
 
 
 @pytest.fixture
@@ -175,6 +188,41 @@ def test_enumeration_agrees(monkeypatch, family):
         assert rows is None or replay.first_violation(question, rows) == expected
         outcomes.add(expected)
     assert None in outcomes and len(outcomes) > 1
+
+
+@pytest.mark.parametrize("family", ["whole", "quarters", "tenths", "float32", "hair", "large"])
+def test_pruning_keeps_the_one_input_that_reaches_the_peak(family):
+    """A readout's greatest value, by brute force, is reached and is not passed."""
+    r = random.Random(family)
+    for _ in range(15 * ROUNDS):
+        inner, steps = cases.network(r, family, 1, 3, widest=3), r.randint(2, 6)
+        W, beta = [[cases.FAMILIES[family](r) for _ in range(3)]], r.choice(cases.DECAYS)
+        summed = Network(1, [*inner.layers, prover.readout(W, beta=beta)])
+        inputs = list(product([(0,), (1,)], repeat=steps))
+        peak = max(y for rows in runs.plain(summed, len(inner.layers), inputs).samples for (y,) in rows)
+        for fires in (">", ">="):
+            network = Network(1, [*inner.layers, Layer(W, beta=beta, theta=peak, fires=fires, reset="none")])
+            rows = enumeration.first_violation(Question(network, Property("not y0"), steps))
+            assert (rows is None) == (fires == ">")
+
+
+def test_pruning_settles_what_could_never_be_enumerated():
+    network = Network(2, [Layer([["1/2", "1/3"]], beta="9/10")])
+    with budget.limit(300):
+        assert enumeration.first_violation(Question(network, Property("count(y0) <= 30"), 30)) is None
+
+
+def test_a_wide_machine_is_enumerated():
+    network = Network(1, [Layer([[1]] * 69 + [["1/3"]], beta=1)])
+    machine = Machine(1, 70, "a", {"a": (Rule("1", "1" * 69 + "0", "a"), Rule("0", "0" * 70, "a"))})
+    assert enumeration.first_violation(Question(network, machine, 9)) == ((1,),) * 3
+
+
+def test_cost_refuses_what_it_cannot_serve():
+    wire, loop = Network(1, [Layer([[1]])]), Network(1, [prover.readout([[1]], R=[[1]])])
+    costs = [enumeration.cost(Question(wire, Twin(wire), steps)) for steps in (20, 40, 10**6, None)]
+    assert costs[0] < costs[1] < costs[2] and costs[3] is None
+    assert enumeration.cost(Question(loop, Twin(wire), 5)) is None
 
 
 @pytest.mark.parametrize("family", cases.FAMILIES)

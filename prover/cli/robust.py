@@ -36,6 +36,10 @@ def robust(
     from prover.formats import trains
     from prover.formats.loading import load_network
 
+    if plot is not None:
+        from prover.report.plots import check_ending, plot_result
+
+        check_ending(plot)
     network = load_network(net, dt=dt, reset=reset, fires=fires)
     x = trains.load(spikes, network.inputs)
     result = prover.robust(network, x, flips=flips, timeout=timeout, cluster=cluster)
@@ -46,8 +50,6 @@ def robust(
             trains.save(result.counterexample.input, output)
             tell(f"wrote {output}")
         if plot is not None:
-            from prover.report.plots import plot_result
-
             plot_result(result, network, plot, trains.rows(x, network.inputs))
             tell(f"wrote {plot}")
 

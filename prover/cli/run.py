@@ -38,6 +38,10 @@ def run(
     from prover.report import progress
     from prover.report.runs import remarks
 
+    if plot is not None:
+        from prover.report.plots import check_ending, plot_run
+
+        check_ending(plot)
     network = load_network(net, dt=dt, reset=reset, fires=fires, late_bias=late_bias)
     x = trains.load(spikes, network.inputs)
     if getattr(x, "ndim", 2) == 3:
@@ -54,7 +58,5 @@ def run(
         trains.save(found.__array__() if found.batch else found.rows, output)
         tell(f"wrote {output}")
     if plot is not None:
-        from prover.report.plots import plot_run
-
         plot_run(network, trains.rows(x, network.inputs), plot)
         tell(f"wrote {plot}")

@@ -92,8 +92,8 @@ def is_small(network: Network, k: int, steps: int, samples: int) -> bool:
         # A leak adds so many bits to an exact potential at each step, and long fractions are slow.
         bits = steps * sum((layer.at(name, 0).denominator - 1).bit_length() for name in ("alpha", "beta"))
         synapses = sum(sum(map(len, s.W.rows)) for s in network.incoming(j))
-        seconds += 5e-6 * len(layer) * (1 + bits / 1000) + 2e-7 * synapses
-    return seconds * steps * samples < (0.002 if "prover.search.compiled.batch" in sys.modules else 0.7)
+        seconds += 5e-6 * len(layer) * (1 + bits / 2500) + 1e-7 * synapses
+    return seconds * steps * samples < (0.002 if "prover.search.compiled.step" in sys.modules else 0.7)
 
 
 def plain(network: Network, k: int, samples: Sequence[Rows], batch: bool = False) -> Run:

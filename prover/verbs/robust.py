@@ -14,7 +14,6 @@ from prover.model.specs import Rows
 from prover.results import Counterexample, Result, decided, undecided
 from prover.search import runs
 from prover.verbs.judge import timed
-from prover.verbs.run import run
 
 Found: TypeAlias = tuple[int, tuple[int, ...]]  # a lead, and the flipped positions: step * width + channel
 PIECES = 256
@@ -73,7 +72,7 @@ def _robust(network: Network, rows: Rows, flips: int, cluster: str | None) -> Re
     most = min(flips, bits)
     inputs = sum(math.comb(bits, j) for j in range(most + 1)) if most <= 64 else 0
     small = cluster is None and 0 < inputs < 10**6 and runs.is_small(network, k, len(rows), inputs)
-    counts = _counts(run(network, rows).rows if small else _compiled_outputs(network, rows))
+    counts = _counts(_replay(network, rows, ())[1]) if small else _compiled_counts(network, rows)
     winner = counts.index(max(counts))
     statement = _statement(network, f"output {winner}", flips)
     found: Found = _lead(counts, winner), ()
@@ -118,24 +117,23 @@ def _plain(network: Network, rows: Rows, winner: int, flips: int, found: Found) 
     return found
 
 
-def _compiled_outputs(network: Network, rows: Rows) -> Rows:
-    import prover.search.compiled.batch  # noqa: F401  Once it is loaded, `run` prefers it.
+def _compiled_counts(network: Network, rows: Rows) -> list[int]:
+    from prover.search.compiled.flips import Flips
+    from prover.search.compiled.pieces import results
 
-    return run(network, rows).rows
+    with results(Flips(network, rows, winner=0, flips=0, bar=0), [(0, 0)]) as answers:
+        return list(next(answers))
 
 
 def _compiled(network: Network, rows: Rows, winner: int, flips: int, found: Found, cluster: str | None) -> Found:
     """The same as `_plain`."""
-    import numpy as np
-
-    from prover.search.compiled.batch import packed
     from prover.search.compiled.flips import Flips
     from prover.search.compiled.pieces import connected, results
 
     firsts = len(rows) * network.inputs - flips + 1
     count = min(firsts, PIECES if flips > 1 else 16)
     pieces = list(pairwise(firsts * j // count for j in range(count + 1)))
-    job = Flips(network, packed(np.array(rows, np.uint8)[:, None])[0][0], winner, flips, found[0])
+    job = Flips(network, rows, winner, flips, found[0])
     with connected(cluster) as client, results(job, pieces, client) as answers:
         for answer in filter(None, answers):
             found = answer if answer[0] < found[0] else found

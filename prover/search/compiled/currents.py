@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prover.search.compiled.layout import BITS, MIDDLE, NARROW, WIDE, B
-from prover.search.compiled.machine import aside, fused, inline, load, lowest_bit, store, zeros
+from prover.search.compiled.machine import aside, fused, inline, load, lowest_bit, ones, store, zeros
 
 # The rows of a step's state. DELAYED is the bias and all that reaches the step from earlier ones.
 U, C, AGE_U, AGE_C, DELAYED, FIELDS = range(6)
@@ -49,12 +49,12 @@ def list_sources(e: Any, bits: Any, first: Any, end: Any, since: int, t: int, fi
     count = 0
     for k in range(first, end):
         link = e.links[k]
-        then, row, place = t - link.delay, link.row - link.low, link.place
+        then, row, place = t - link.delay, link.row, link.place
         word = bits[then * e.words + link.word] & link.mask if then >= since else 0
         while word:
             j = lowest_bit(word)
             count += 1
-            e.rows[count] = row + j
+            e.rows[count] = row + ones(link.mask & ((1 << j) - 1))
             e.factors[count] = spike if place == BITS else e.state[slot(e, then, field, place + j)]
             word &= word - 1
     e.rows[0] = count

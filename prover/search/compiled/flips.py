@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prover.model.network import Network
+from prover.model.specs import Rows
 from prover.search.compiled.engine import Filter, Thread
 from prover.search.compiled.layout import aligned
 from prover.search.compiled.machine import bare, entry, inline, load, mask_of, store, where, zeros
@@ -53,7 +54,7 @@ def _least(engine: Any, search: Any, best: int) -> int:
     for k in range(s.flips):
         _flip(e, s, k)
     while True:
-        check = s.at[s.flips - 1] // s.width
+        check = s.at[s.flips - 1] // s.width if s.flips else s.steps
         while True:
             # A step takes at most 1 off the lead, so the run can end once too few are left to matter.
             if t == check:
@@ -91,7 +92,7 @@ class Flips(Job):
     """Leads below `bar` with exactly `flips` flips. A piece is a range of positions for the first of them."""
 
     network: Network
-    x: Any  # packed, a row a step
+    x: Rows
     winner: int
     flips: int
     bar: int
@@ -101,16 +102,24 @@ class Flips(Job):
     def filter(self) -> Filter:
         return Filter(self.network, needed(self.network, len(self.network.layers) - 1), len(self.x))
 
+    @cached_property
+    def words(self) -> Any:
+        x = np.pad(np.array(self.x, np.uint8), [(0, 0), (0, -self.network.inputs % 64)])
+        return np.packbits(x, axis=1, bitorder="little").view("<i8")
+
     def arguments(self, thread: Thread, piece: tuple[int, int]) -> tuple[Any, ...]:
         network, steps, at = self.network, len(self.x), np.arange(piece[0], piece[0] + self.flips, dtype=np.int64)
         shown, padded = self.filter.layout.word[len(network.layers) - 1], -(-network.outputs // 8) * 8
         sizes = steps, network.inputs, shown, network.outputs, padded
         return Search(*sizes, self.winner, aligned((steps + 1) * padded), self.flips, at, piece[1], at.copy()), self.bar
 
-    def work(self, thread: Thread, piece: tuple[int, int]) -> tuple[int, tuple[int, ...]] | None:
-        thread.engine.bits.reshape(len(self.x) + 1, -1)[1:, : self.x.shape[1]] = self.x
+    def work(self, thread: Thread, piece: tuple[int, int]) -> Any:
+        """The least lead and its flips, or None if none is below the bar. With no flip, the spike counts."""
+        thread.engine.bits.reshape(len(self.x) + 1, -1)[1:, : self.words.shape[1]] = self.words
         search, bar = self.arguments(thread, piece)
         lead = thread.call(_least, search, bar)
+        if not self.flips:
+            return [int(count) for count in search.counts[-search.padded :][: search.outputs]]
         if lead == bar:
             return None
         # Other pieces still report an equal lead, so the answer does not depend on which ends first.

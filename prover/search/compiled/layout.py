@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,19 +35,41 @@ TILE = np.dtype(
     + [(name, np.float64) for name in ("scale", "error", "cut", "sure", "maybe", "oldest")],
     align=True,
 )
-# The `mask` bits of `word`, `delay` steps ago. They span `count` bytes from bit `low`, which has the tile's `row`.
+# The `mask` bits of `word`, `delay` steps ago. They span `count` bytes from bit `low`. Their weights start at `row`.
 # `place` locates the values of a real source.
 LINK = np.dtype([(name, np.int64) for name in ("word", "delay", "mask", "low", "count", "row", "place")], align=True)
 BITS = -1  # the `place` of a source that is 0 or 1
 
 
 class Block(NamedTuple):
-    """The weights from one word of a source into one tile, a row for each bit from the first in `mask` to the last."""
+    """The weights from one word of a source into one tile, a row for each bit of `mask`."""
 
     source: Source
     word: int
     mask: int
     rows: Any
+
+    @property
+    def low(self) -> int:
+        return (self.mask & -self.mask).bit_length() - 1
+
+    @property
+    def span(self) -> int:
+        return self.mask.bit_length() - self.low
+
+    def height(self, tabled: bool) -> int:
+        full, rest = divmod(self.span - 1, 8)
+        return 256 * full + (2 << rest) if tabled else len(self.rows)
+
+    def table(self, rows: Any) -> Any:
+        """For each value of each byte of the spikes, from bit `low` on, the sum of its rows."""
+        table, remaining = np.zeros((self.height(True), rows.shape[1])), iter(rows)
+        with np.errstate(all="ignore"):
+            for j in range(self.span):
+                start, half = 256 * (j // 8), 1 << j % 8
+                row = next(remaining) if self.mask >> self.low + j & 1 else 0
+                table[start + half : start + 2 * half] = table[start : start + half] + row
+        return table
 
 
 @dataclass(frozen=True)
@@ -62,7 +84,7 @@ class Layout:
     tiles: Any
     links: Any
     cells: Any
-    blocks: list[tuple[Any, bool]]  # each link's rows, and whether they are tabled
+    blocks: list[tuple[Block, bool]]  # each link's weights, and whether they are tabled
 
     @cached_property
     def weights(self) -> Any:
@@ -79,27 +101,18 @@ class Layout:
 
     @cached_property
     def _dtype(self) -> Any:
-        large = sum(rows.size for rows, _ in self.blocks) > CACHE
+        large = sum(block.rows.size for block, _ in self.blocks) > CACHE
         with np.errstate(all="ignore"):
-            fit = large and all((rows.astype(np.float32) == rows).all() for rows, _ in self.blocks)
+            fit = large and all((block.rows.astype(np.float32) == block.rows).all() for block, _ in self.blocks)
         return np.float32 if fit and not self.tiles["tabled"].any() else np.float64
 
     def _flat(self, least: float, most: float) -> Any:
-        sizes = [(_table_rows(len(rows)) if tabled else len(rows)) * rows.shape[1] for rows, tabled in self.blocks]
-        flat = aligned(sum(sizes), self._dtype)
-        for (rows, tabled), end, size in zip(self.blocks, np.cumsum(sizes).tolist(), sizes, strict=True):
-            own, rows = flat[end - size : end].reshape(-1, rows.shape[1]), rows.clip(least, most)
-            if not tabled:
-                own[:] = rows
-            with np.errstate(all="ignore"):
-                for j, row in enumerate(rows if tabled else ()):
-                    start, half = 256 * (j // 8), 1 << j % 8
-                    own[start + half : start + 2 * half] = own[start : start + half] + row
+        flat, end = aligned(sum(b.height(tabled) * b.rows.shape[1] for b, tabled in self.blocks), self._dtype), 0
+        for block, tabled in self.blocks:
+            rows = np.minimum(np.maximum(block.rows, least), most)
+            rows = block.table(rows) if tabled else rows
+            flat[end : end + rows.size], end = rows.ravel(), end + rows.size
         return flat
-
-
-def _table_rows(sources: int) -> int:
-    return 256 * ((sources - 1) // 8) + (2 << (sources - 1) % 8)
 
 
 def _width(neurons: int) -> int:
@@ -137,19 +150,15 @@ def _blocks(source: Source, factor: Number) -> Iterator[list[Block]]:
         budget.tick()
         ends = starts[first : first + 65]
         own, lanes = slice(ends[0], ends[-1]), np.repeat(np.arange(len(ends) - 1), np.diff(ends))
-        words, index = np.unique(columns[own] >> 6, return_inverse=True)
-        dense, used = np.zeros((len(words), 64, _width(len(ends) - 1))), np.zeros((len(words), 64), bool)
-        dense[index, columns[own] & 63, lanes] = values[own]
-        used[index, columns[own] & 63] = True
-        masks = np.packbits(used, axis=1, bitorder="little").view("<u8").ravel().tolist()
+        used, index = np.unique(columns[own], return_inverse=True)
+        dense = np.zeros((len(used), _width(len(ends) - 1)))
+        dense[index, lanes] = values[own]
+        words, firsts = np.unique(used >> 6, return_index=True)
+        masks = np.bitwise_or.reduceat(np.uint64(1) << (used & 63).astype(np.uint64), firsts)
+        spans = pairwise([*firsts.tolist(), len(used)])
         yield [
-            Block(source, word, mask, block[_low(mask) : mask.bit_length()].copy())
-            for word, mask, block in zip(words.tolist(), masks, dense, strict=True)
+            Block(source, w, m, dense[a:b]) for w, m, (a, b) in zip(words.tolist(), masks.tolist(), spans, strict=True)
         ]
-
-
-def _low(mask: int) -> int:
-    return (mask & -mask).bit_length() - 1
 
 
 def _lay_out(network: Network, layers: tuple[int, ...], input_scale: Scale) -> Layout:
@@ -170,7 +179,7 @@ def _lay_out(network: Network, layers: tuple[int, ...], input_scale: Scale) -> L
         sources = sorted((s for s in network.incoming(k) if any(s.W.rows)), key=lambda s: s.delay)
         by_tile = zip(range(0, n, 64), *[_blocks(s, scale[k].per(scale[s.layer])) for s in sources], strict=True)
         feeds += [(k, first, list(chain(*blocks))) for first, *blocks in by_tile]
-    table_sizes = [sum(_table_rows(len(b.rows)) * b.rows.shape[1] for b in blocks) for _, _, blocks in feeds]
+    table_sizes = [sum(b.height(True) * b.rows.shape[1] for b in blocks) for _, _, blocks in feeds]
     small = sum(table_sizes) <= CACHE
     tiles, filled = np.zeros(len(feeds), TILE), 0
     links: list[tuple[int, ...]] = []
@@ -179,12 +188,13 @@ def _lay_out(network: Network, layers: tuple[int, ...], input_scale: Scale) -> L
         layer, n, own, row = network.layers[k], network.width(k), [], 0
         real = any(scale[b.source.layer].real for b in blocks)
         tabled = small and not real
-        for source, w, mask, rows in blocks:
+        for block in blocks:
+            source, w, mask, _ = block
             values = place[source.layer] + 64 * w if scale[source.layer].real else BITS
-            bits = mask - (mask >> 63 << 64), _low(mask), -(-len(rows) // 8)
+            bits = mask - (mask >> 63 << 64), block.low, -(-block.span // 8)
             own.append((word[source.layer] + w, source.delay, *bits, row, values))
-            all_blocks.append((rows, tabled))
-            row += _table_rows(len(rows)) if tabled else len(rows)
+            all_blocks.append((block, tabled))
+            row += block.height(tabled)
         fields = {
             "layer": k,
             "first": first,

@@ -230,6 +230,12 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
 
 
 @_primitive
+def ones(typing: Any, bits: Any) -> Any:
+    """How many bits are set."""
+    return types.int64(types.int64), _code(lambda builder, x: builder.ctpop(x))
+
+
+@_primitive
 def rarely(typing: Any, condition: Any) -> Any:
     """The condition, with a hint to keep what it guards out of the way."""
     return types.boolean(types.boolean), _code(lambda builder, x: _llvm(builder, "expect", x, I1(0)))
