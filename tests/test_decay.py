@@ -10,16 +10,17 @@ from mpmath import mp
 
 import prover
 from prover import InputError
-from prover.analysis import stability, weights
-from prover.analysis.decay import form_at_most
+from prover.analysis import lyapunov, stability, weights
 from prover.analysis.lyapunov import closed_form, rise
 from prover.analysis.rnn import real
-from prover.analysis.velocity import invariant, shown_by
+from prover.analysis.velocity import stays
 from prover.budget import Exhausted
 from prover.claims import find
 from theorems.nonlinear import _slow_memories as slow
+from theorems.nonlinear import sigmoid_decay
 
 HALF = Fraction(1, 2)
+DECAY = ("lyapunov", "memory-decay", "sigmoid-decay", "hurwitz-decay", "quasi-lyapunov")
 
 
 def velocity(W, U, sigma=mp.tanh):
@@ -106,9 +107,39 @@ def test_a_matrix_with_neither_certificate_is_undecided():
 
 def test_a_wrong_proposal_proves_nothing(monkeypatch):
     monkeypatch.setattr("prover.analysis.decay.top_eigenvalue", lambda N: Fraction(-1001, 1000))
-    assert not prover.check("memory-decay", N=[[-2, -1], [-1, -2]])
+    for name in ("memory-decay", "lyapunov"):
+        assert prover.check(name, N=[[-2, -1], [-1, -2]]).verdict == "undecided"
+    assert prover.check("hurwitz-decay", W=[[-2, -1], [-1, -2]]).verdict == "undecided"
+    assert prover.check("quasi-lyapunov").verdict == "undecided"
     monkeypatch.setattr("theorems.nonlinear.hurwitz_decay.trapping_corner", lambda W: ((1, 1), HALF))
     assert prover.check("hurwitz-decay", W="[[1,-1],[3,-2]]").verdict == "undecided"
+
+
+@pytest.mark.parametrize("name", ["activation-conditions", *DECAY])
+def test_a_failed_lemma_refutes_nothing(monkeypatch, name):
+    monkeypatch.setattr("prover.analysis.velocity.SLOPES", {"tanh": (1, 0, -2), "sigmoid": (0, 1, -2)})
+    assert prover.check(name).verdict == "undecided"
+    assert find(name).twin().verdict == "undecided"
+
+
+def test_the_bound_needs_the_tangents_of_exp(monkeypatch):
+    monkeypatch.setattr("prover.analysis.decay.tangent", lambda x, exp_x, y, exp_y: exp_x >= exp_y * (x - y))
+    assert prover.check("memory-decay", N=-1).verdict == "undecided"
+
+
+def test_the_twins_fail_on_real_trajectories():
+    found = find("memory-decay").twin().counterexample.values
+    v = velocity(slow.W_SKEW, [mp.atanh(real(x)) for x in found["v(0)"]])
+    assert v(1)[0] ** 2 > 10 / 3 * mp.exp(-6)
+    v = velocity([[-1]], [mp.log(mp.mpf(1) / 3)], mp.sigmoid)
+    assert find("sigmoid-decay").twin().counterexample.values["v(0)"] == [Fraction(1, 4)]
+    assert v(1)[0] < 1 / (4 + 1 / 2)
+
+
+def test_the_sigmoid_floor_depends_on_the_matrix():
+    assert sigmoid_decay.slow(((-3,),), 3).verdict == "proved"
+    assert sigmoid_decay.slow(((-3,),), 2).verdict == "refuted"
+    assert sigmoid_decay.slow(((3,),), 2).verdict == "undecided"  # true, but not by this argument
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -120,10 +151,33 @@ def test_sigmoid_trajectories_stay_above_the_floor(seed):
     assert all(sum(v(t)) >= 1 / (1 / sum(v(0)) + real(K) * t) - 1e-9 for t in (0.5, 2, 5))
 
 
+def memory(c, v):
+    return lambda t: mp.fdot(c, v(t))
+
+
+def assert_smooth_at_0(y):
+    assert abs(y(0)) < 1e-12 and abs(y(1e-5)) < 1e-7
+
+
 def test_the_sigmoid_witness():
-    v = velocity([[-1, 0], [0, -1]], [0, 1], mp.sigmoid)
-    assert float(v(10)[0]) == pytest.approx(0.10180526, abs=1e-8)
-    assert all(v(t)[0] >= 1 / mp.mpf(t + 2) and v(t)[1] - v(t)[0] >= 0.5 / (t + 2) ** 2 for t in (0, 1, 10, 30))
+    (found,) = witnesses("sigmoid-decay")
+    U = [mp.log(real(x / (1 - x))) for x in found.values["sigmoid U"]]
+    assert_smooth_at_0(memory(found.values["c"], velocity(found.values["W"], U, mp.sigmoid)))
+
+    def exactly(t):
+        return [1 / (1 + mp.lambertw(mp.exp(t - u + mp.exp(-u)))) for u in U]
+
+    assert float(exactly(10)[0]) == pytest.approx(0.10180526, abs=1e-8)
+    y = memory(found.values["c"], exactly)
+    assert all(0.5 / (t + 9) ** 2 <= -y(t) <= 16 / (t + 4) ** 2 for t in (48, 100, 10**4))
+
+
+def test_the_skew_witness_is_a_smooth_target():
+    found = witnesses("memory-decay")[1].values
+    U = [mp.atanh(real(x)) for x in found["tanh U"]]
+    y = memory(found["c"], velocity(stability.scaled(found["D"], found["N"]), U))
+    assert_smooth_at_0(y)
+    assert mp.exp(3) * y(1.5) >= 1.5 - 5 * mp.exp(-1.5) > 0
 
 
 def test_the_lyapunov_function_changes_by_the_form():
@@ -138,9 +192,13 @@ def test_the_lyapunov_function_changes_by_the_form():
     assert float((V(1 + step) - V(1 - step)) / (2 * step)) == pytest.approx(float(form), rel=1e-4)
 
 
-def test_both_series_have_their_closed_forms():
-    assert closed_form("1/2^j", lambda j: 2**-j).verdict == "proved"
-    assert closed_form("1/2^j", lambda j: 1 / (2 * j)).verdict != "proved"
+def test_the_closed_forms_are_part_of_the_verdicts(monkeypatch):
+    assert closed_form("1/2^j").verdict == closed_form("1/(2j)").verdict == "proved"
+    monkeypatch.setitem(lyapunov.WEIGHTS, "1/2^j", lambda j: 3**-j)
+    with pytest.raises(Exhausted):
+        witnesses("lyapunov")
+    monkeypatch.setitem(lyapunov.WEIGHTS, "1/(2j)", lambda j: 1 / j)
+    assert prover.check("quasi-lyapunov").verdict == "undecided"
 
 
 def witnesses(name):
@@ -158,19 +216,29 @@ def test_exact_witnesses_and_their_pictures():
         assert points[1][1] > points[0][1]
 
 
-def test_a_witness_cannot_outlive_its_check():
-    with pytest.raises(RuntimeError):
-        rise("1/(2j)", (1,), ((-1,),), (HALF,), 1)
-    with pytest.raises(RuntimeError):
-        shown_by(form_at_most(((-1,),), -2), prover.Counterexample())
-    with pytest.raises(Exhausted):
-        shown_by(prover.undecided("", ""), prover.Counterexample())
+def test_a_rise_must_be_strict_and_in_range():
+    for W, v in ((-1, HALF), (0, HALF), (1, 2)):
+        with pytest.raises(Exhausted):
+            rise("1/(2j)", (1,), ((W,),), (v,), 1)
 
 
-def test_the_starting_box_is_not_invariant():
+@pytest.mark.parametrize("name", DECAY)
+def test_witnesses_say_what_they_rest_on(name):
+    assert all(found.trusts and "assumes" not in found.values for found in witnesses(name))
+    result = prover.check(name, as_printed=True)
+    assert result.verdict == "refuted"
+    assert ("Nagumo's theorem" in result.assumes) == (name in ("memory-decay", "hurwitz-decay"))
+
+
+def test_the_paper_states_nothing_false_about_the_quasi_lyapunov_function():
+    assert "statement" not in [erratum.kind for erratum in find("quasi-lyapunov").errata()]
+
+
+def test_a_region_must_hold_the_start_and_turn_the_velocity_back():
     faces = [(a, -HALF) for a in ((1, 0), (-1, 0), (0, 1), (0, -1))]
-    assert invariant("", ((-1, 2), (2, -5)), faces).verdict == "refuted"
-    assert invariant("", ((-2, 1), (1, -2)), faces).verdict == "proved"
+    assert stays("", ((-2, 1), (1, -2)), (0, 0), faces).verdict == "proved"
+    assert not stays("", ((-2, 1), (1, -2)), (Fraction(3, 4), 0), faces)
+    assert not stays("", ((-1, 2), (2, -5)), (0, 0), faces)
 
 
 def test_the_slow_memories_of_theorem_4_3():
@@ -193,19 +261,26 @@ def test_wide_networks_approach_the_slow_target(order):
 
         times = [mp.mpf(k * order) / 8 for k in range(16)]
         worst = max(max(abs(error(t)), abs(mp.diff(error, t))) for t in times)
-        assert real(bound) / 10 < worst <= real(bound)
+        assert worst <= real(bound) <= 3 * 0.6 ** (order + 1)
 
 
-@pytest.mark.parametrize(("M", "verdict"), [(2, "proved"), (7, "proved"), ("1.999", "refuted")])
+def test_the_limit_is_refuted_at_all_orders_by_one_lemma(monkeypatch):
+    assert slow.one_filter().verdict == "proved"
+    monkeypatch.setattr(slow, "GAIN", Fraction(59, 100))
+    with pytest.raises(Exhausted):
+        slow.limit()
+
+
+@pytest.mark.parametrize(
+    ("M", "verdict"), [(2, "proved"), (7, "proved"), ("1.999", "refuted"), ("1." + "9" * 5000, "refuted")], ids=range(4)
+)
 def test_the_least_constant_of_tanh_is_2(M, verdict):
     assert prover.check("activation-conditions", M=M).verdict == verdict
 
 
-def test_general_statements_are_only_verified():
-    for name in ("lyapunov", "memory-decay", "sigmoid-decay", "hurwitz-decay"):
-        assert prover.check(name).verdict == "verified"
-        assert prover.check(name, as_printed=True).verdict == "refuted"
-    assert prover.check("lyapunov", m=2).verdict == "proved"
+def test_only_steps_joined_in_words_leave_a_claim_verified():
+    assert {name for name in DECAY if prover.check(name).verdict != "proved"} == {"memory-decay"}
+    assert prover.check("memory-decay").verdict == "verified"
 
 
 def test_exact_tests_agree_with_numerical_eigenvalues():
@@ -232,10 +307,20 @@ def test_quasi_lyapunov_decides_either_way():
     assert all(a < b for a, b in pairwise(values))
 
 
+def test_eigenvalues_that_agree_to_thousands_of_digits():
+    N = weights.square("N", "-1e3000,1e-3000,1;1e-2000,-1e3000,3e-3000;0,1,-1e3000")
+    assert stability.top_eigenvalue(N) == -999999 * 10**2994
+
+
+def test_a_witness_with_thousands_of_digits():
+    result = prover.check("quasi-lyapunov", S="1,1;1,2", N="-1e5000,2e5000;2e5000,-5e5000")
+    assert result.verdict == "refuted" and result.counterexample.values["V'"] > 10**4999
+
+
 @pytest.mark.parametrize(
     "given",
     ["[[-1,0.5],[2,-5]]", " [ [-1, 1/2], [2, -5] ] ", "[-1,.5],[2,-5]", "-1,5e-1;2,-5", "[-1,0.5; 2,-5]",
-     "((-1,0.5),(2,-5))", [[-1, "1/2"], [2, -5]], np.array([[-1, 0.5], [2, -5]])],
+     "((-1,0.5),(2,-5))", "[[-1,0.5];[2,-5]]", [[-1, "1/2"], [2, -5]], np.array([[-1, 0.5], [2, -5]])],
 )  # fmt: skip
 def test_ways_to_write_a_matrix(given):
     assert weights.square("N", given) == ((-1, HALF), (2, -5))
@@ -260,8 +345,7 @@ def test_ways_to_write_a_matrix(given):
         ("memory-decay", {"N": "[[-2**3]]"}, "not a number"),
         ("memory-decay", {"N": "-1e999999999"}, "past the limit"),
         ("memory-decay", {"N": -np.eye(17)}, "past the limit of 16"),
-        ("lyapunov", {"m": 0}, "m must be from 1"),
-        ("lyapunov", {"m": 3, "N": "-1"}, "m is 3"),
+        ("hurwitz-decay", {"W": "-1e9000,1e-9000;0,-1"}, "limit of 20,000 digits"),
         ("hurwitz-decay", {"W": "0,-1;1,0"}, "must be Hurwitz"),
         ("quasi-lyapunov", {"S": "1,1;0,1", "N": "-1,0;0,-1"}, "S must be symmetric"),
         ("quasi-lyapunov", {"S": "1,2;2,1", "N": "-1,0;0,-1"}, "S must be positive definite"),

@@ -10,8 +10,7 @@ import mpmath
 import pytest
 
 from prover import InputError, budget
-from prover.analysis.rnn import RNN
-from prover.analysis.sketches import SIGMA, sketch
+from prover.analysis.sketches import sketch
 from prover.figures import catalog, sheet, trajectories
 
 
@@ -95,11 +94,10 @@ def test_linear_targets_are_learnt_and_squares_are_not(approximation, tmp_path, 
     assert len(rows) == 8 and all(float(row["y"]) > 1 - 1e-5 for row in rows)
 
 
-@pytest.mark.parametrize("activation", SIGMA)
-def test_sketches_follow_the_precise_trajectory(activation):
-    W, U = [[-1, 2], [-3, -2]], [2, -1]
-    (precise,) = RNN([1, 1], W, U, activation).trajectory([(0, 1)], [2], digits=10)
-    assert math.dist(sketch(W, U, 2, 400, activation)[-1].v, map(float, precise.v)) < 1e-4
+def test_a_sketch_takes_floats_and_follows_the_closed_form():
+    points = sketch([[-0.1]], [math.asinh(1)], 30, 3)
+    assert [p.t for p in points] == [0, 10, 20, 30]
+    assert [p.v[0] for p in points] == pytest.approx([(1 + math.exp(2 * k)) ** -0.5 for k in range(4)], rel=1e-6)
 
 
 @pytest.mark.parametrize("figure", ["special_pair", "special_random", "general_pair"])

@@ -8,10 +8,12 @@ from typing import Any
 
 import sympy
 
+from prover.analysis.argument import follows
+from prover.analysis.evidence import refuted_by
 from prover.analysis.identities import Expr, identity
 from prover.analysis.sketches import lyapunov_value, sketch
-from prover.analysis.stability import apply, dot
-from prover.analysis.velocity import SLOPE, step
+from prover.analysis.stability import dot, scaled
+from prover.analysis.velocity import field, slope, velocity_equation
 from prover.analysis.weights import Square, Vector, text
 from prover.results import Counterexample, Curves, Result, decided, witness
 
@@ -21,59 +23,80 @@ TERMS: dict[str, tuple[str, Callable[[Expr], Expr]]] = {
     "1/2^j": ("tanh", lambda x: x**2 / (2 - x**2)),
     "sigmoid": ("sigmoid", lambda x: -sympy.log(1 - x)),
 }
+WEIGHTS: dict[str, Callable[[Expr], Expr]] = {"1/(2j)": lambda j: 1 / (2 * j), "1/2^j": lambda j: 2**-j}
 
 
-def symbolic_factors(m: int) -> tuple[list[Expr], list[list[Expr]]]:
-    """Any positive diagonal D and any N, of width m."""
-    neurons = range(1, m + 1)
-    D = [sympy.Symbol(f"D{i}", positive=True) for i in neurons]
-    return D, [[sympy.Symbol(f"N{i}_{j}", real=True) for j in neurons] for i in neurons]
+def _inside(x: Expr) -> list[Expr]:
+    """What is positive while -1 < x < 1, in the forms that the terms have."""
+    return [1 - x, 1 - x**2, 2 - x**2]
+
+
+def closed_form(kind: str) -> Result:
+    """That the series of these weights times x^(2j), over j >= 1, sums to the term of this kind."""
+    q, j = sympy.Symbol("q", positive=True), sympy.Symbol("j", integer=True, positive=True)
+    # q / (1 + q) takes every value of x^2 between 0 and 1, where SymPy can see that the series converges.
+    x, y, term = sympy.sqrt(q / (1 + q)), sympy.Symbol("y", positive=True), TERMS[kind][1]
+    total = sympy.summation(WEIGHTS[kind](j) * y**j, (j, 1, sympy.oo)).subs(y, x**2)
+    shown = str(term(sympy.Symbol("v"))).replace("**", "^")
+    return follows(
+        f"With weights {kind}, the series of one neuron sums to {shown}.",
+        [identity("Away from 0.", total, term(x)), identity("At 0.", term(sympy.S.Zero), 0)],
+        scope="all -1 < v < 1",
+    )
+
+
+def groundwork(kind: str) -> list[Result]:
+    """What ties `change` to the network and to the paper's V."""
+    return [velocity_equation(TERMS[kind][0]), *([closed_form(kind)] if kind in WEIGHTS else [])]
 
 
 def change(kind: str, D: Sequence[Any], W: Sequence[Sequence[Any]], v: Sequence[Any]) -> Expr:
-    """V' at v, by the chain rule. What is cancelled is not 0 while v is in the activation's range.
+    """V' at v, by the chain rule.
 
     >>> change("1/(2j)", [1], [[-1]], [Fraction(1, 2)])
     -1/4
     """
     (activation, term), x = TERMS[kind], sympy.Symbol("x", real=True)
-    factor = sympy.cancel(term(x).diff(x) * SLOPE[activation](x))
-    return dot([factor.subs(x, entry) / d for entry, d in zip(v, D, strict=True)], apply(W, v))
+    gradient = [term(x).diff(x).subs(x, entry) / d for entry, d in zip(v, D, strict=True)]
+    return dot(gradient, field(W, v, activation))
 
 
-def changes_by(
-    kind: str, D: Sequence[Any], W: Sequence[Sequence[Any]], N: Sequence[Sequence[Any]], name: str = "N"
-) -> Result:
-    """Whether V' = v.Nv along the velocity of the RNN with matrix W."""
-    v = sympy.symbols(f"v1:{len(D) + 1}", real=True)
-    statement, inside = f"V' = v.{name}v at width {len(D)}.", [1 - x**2 for x in v]
-    inside += [2 - x**2 for x in v if kind == "1/2^j"]  # implied, but SymPy cannot see that
-    equation = identity(statement, change(kind, D, W, v), dot(v, apply(N, v)), positive=inside)
-    every = any(isinstance(d, sympy.Symbol) for d in D)
-    return step(statement, equation, scope="all D, N and v" if every else "this W, all v")
+def each_neuron(kind: str, name: str = "N") -> Result:
+    """V' = v.Nv at every width, since the two sums agree term by term."""
+    (activation, term), (x, u) = TERMS[kind], sympy.symbols("v_i Nv_i", real=True)
+    d = sympy.Symbol("D_i", positive=True)
+    share = term(x).diff(x) / d * slope(x, activation) * (d * u)
+    return follows(
+        f"If W = D{name}, neuron i adds v_i ({name}v)_i to V', so V' = v.{name}v.",
+        [
+            # A product may cancel its divisors before `identity` sees them, so they are shown to it apart.
+            identity("The term is defined in the activation's range.", term(x), term(x), positive=_inside(x)),
+            identity("The chain rule.", share, x * u, positive=_inside(x)),
+        ],
+        scope="all widths and weights",
+    )
 
 
-def closed_form(kind: str, weight: Callable[[Expr], Expr]) -> Result:
-    """Whether the series of weight(j) x^(2j) over j >= 1 sums to the term of this kind."""
-    q, j = sympy.Symbol("q", positive=True), sympy.Symbol("j", integer=True, positive=True)
-    # q / (1 + q) takes every value of x^2 between 0 and 1, where SymPy can see that the series converges.
-    x, y = sympy.sqrt(q / (1 + q)), sympy.Symbol("y", positive=True)
-    total, term = sympy.summation(weight(j) * y**j, (j, 1, sympy.oo)).subs(y, x**2), TERMS[kind][1]
-    shown = str(term(sympy.Symbol("v"))).replace("**", "^")
-    statement = f"With weights {kind}, the series of one neuron sums to {shown}."
-    return step(statement, identity(statement, total, term(x)), scope="all -1 < v < 1")
+def changes_by(kind: str, D: Vector, W: Square, N: Square, name: str = "N") -> list[Result]:
+    """That V' = v.Nv along the velocity of the RNN with matrix W."""
+    factors = decided(f"W = diag{text(D)} {name}.", scaled(D, N) == W, scope="this W", trusts=["engine"])
+    return [*groundwork(kind), each_neuron(kind, name), factors]
 
 
-def falls_at(kind: str, D: Vector, W: Square, v: Vector) -> Result:
-    """Whether V' < 0 at one point of a tanh RNN's range, exactly."""
-    value = Fraction(str(change(kind, D, W, v)))
-    statement = f"V with weights {kind} falls at v = {text(v)}."
+def not_falling(statement: str, kind: str, D: Vector, W: Square, v: Vector, *, rises: bool = False) -> Result:
+    """The refutation of `statement`, which says that V falls, by a point at which V' >= 0, or > 0 if it `rises`."""
+    exactly = change(kind, D, W, v)
+    value = Fraction(int(exactly.p), int(exactly.q))
+    holds = any(v) and all(-1 < x < 1 for x in v) and (value > 0 if rises else value >= 0)
+    sign = f"V' {'>' if rises else '>='} 0 at v = {text(v)}, which is not 0 and lies in the range of tanh."
+    steps = [*groundwork(kind), decided(sign, holds, scope="one point", trusts=["sympy"])]
     found = Counterexample(values={"W": W, "divisors of V": D, "v": v, "V'": value})
-    return decided(statement, value < 0, scope="one point", trusts=["sympy"], witness=found)
+    return refuted_by(statement, follows(sign, steps, scope="one point"), found)
 
 
 def rise(kind: str, D: Vector, W: Square, v: Vector, until: float) -> Counterexample:
     """A point at which V rises, with a picture of V along the trajectory that starts there."""
+    found = witness(not_falling("V never rises.", kind, D, W, v, rises=True))
     points = sketch(W, list(map(math.atanh, v)), until, steps=60)
     values = [(p.t, lyapunov_value(D, p.v, printed=kind == "1/2^j")) for p in points]
-    return replace(witness(falls_at(kind, D, W, v)), curves=Curves("t", "V", {f"weights {kind}": values}))
+    return replace(found, curves=Curves("t", "V", {f"weights {kind}": values}))

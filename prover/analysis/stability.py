@@ -1,13 +1,14 @@
 """Exact linear algebra for stability, and searches for what a proof of decay or of its failure needs."""
 
 import itertools
+from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpq_mat
+from flint import fmpq_mat, fmpq_poly
 
-from prover.analysis.enclosures import fraction, precision, rational, upper
+from prover.analysis.enclosures import fraction, rational
 from prover.analysis.weights import Square, Vector, positive_diagonal, square, text
 from prover.budget import tick
 from prover.model.errors import InputError, require
@@ -138,15 +139,26 @@ def top_eigenvalue(N: Square) -> Fraction:
     >>> text(top_eigenvalue(((-2, -1), (-1, -2)))), float(top_eigenvalue(((-1, 2), (2, -5))))
     ('-1', -0.171572)
     """
-    polynomial = _flint(_symmetric_part(N)).charpoly()
-    tops = []
-    with precision():
-        for factor, _ in polynomial.factor()[1]:
-            if factor.degree() == 1:
-                tops.append(fraction(-factor[0] / factor[1]))
-            else:
-                tops += (upper(root.real, RATE_DIGITS) for root, _ in factor.complex_roots())
-    return max(tops)
+    factors = [factor for factor, _ in _flint(_symmetric_part(N)).charpoly().factor()[1]]
+    return max(fraction(-p[0] / p[1]) if p.degree() == 1 else _just_above(p) for p in factors)
+
+
+def _just_above(p: Any) -> Fraction:
+    """The least short decimal above the roots of p, all real and not 0. FLINT's own search stalls on clusters."""
+    whole = p.numer() if p[p.degree()] > 0 else -p.numer()
+    reach = whole.height_bits() // 3 + 2  # each root lies between 10^-reach and 10^reach in size
+    unit = 10 ** (RATE_DIGITS - 1)
+
+    def decimal(k: int) -> Fraction:
+        decade, digits = divmod(abs(k), 9 * unit)
+        return Fraction((1 if k > 0 else -1) * (unit + digits) * 10**decade, unit * 10**reach)
+
+    def is_above(k: int) -> bool:
+        tick()
+        return all(c > 0 for c in fmpq_poly(whole)(fmpq_poly([rational(decimal(k)), 1])).coeffs())
+
+    places = range(-18 * unit * reach, 18 * unit * reach)
+    return decimal(places[bisect_left(places, True, key=is_above)])
 
 
 def diagonal_factor(W: Square) -> Vector | None:

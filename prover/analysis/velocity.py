@@ -5,39 +5,30 @@ v' = diag(slope(v)) Wv, where sigma' = slope(sigma). The formulas take numbers o
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, TypeAlias
 
+from prover.analysis.argument import follows
+from prover.analysis.rnn import SLOPES
 from prover.analysis.stability import apply, dot
-from prover.analysis.weights import Square, Vector
-from prover.budget import Exhausted
+from prover.analysis.weights import Square, Vector, text
 from prover.model.numbers import Number
-from prover.results import Counterexample, Result, all_of
+from prover.results import Result, decided
 from prover.symbolic import equal, prove, reals
 
 Face: TypeAlias = tuple[Vector, Number]  # (a, b) stands for a.v >= b
 
-# sigma(z) in terms of E = exp(z), sigma' in terms of sigma, and the lower end of the range, which ends at 1.
+# sigma(z) in terms of E = exp(z), for the kernel, and the lower end of the range, which ends at 1.
 SIGMA: dict[str, Callable[[Any], Any]] = {
     "tanh": lambda E: (E * E - 1) / (E * E + 1),
     "sigmoid": lambda E: E / (1 + E),
 }
-SLOPE: dict[str, Callable[[Any], Any]] = {"tanh": lambda s: 1 - s * s, "sigmoid": lambda s: s * (1 - s)}
 LOWEST = {"tanh": -1, "sigmoid": 0}
 
 
-def step(statement: str, *lemmas: Result, scope: str, assumes: Sequence[str] = ()) -> Result:
-    """One step of an argument, in words, above the lemmas that amount to it."""
-    return all_of(statement, lemmas, scope=scope, at_most="proved", assumes=assumes)
-
-
-def shown_by(proof: Result, found: Counterexample) -> Counterexample:
-    """A witness that takes an argument to check, which it cannot outlive. It lists what that assumes."""
-    if proof.verdict == "undecided":
-        raise Exhausted(f"not shown: {proof.statement}")
-    if proof.verdict != "proved":
-        raise RuntimeError(f"a witness failed its check: {proof}")
-    return replace(found, values={**found.values, "assumes": ", ".join(proof.assumes)})
+def slope(s: Any, activation: str = "tanh") -> Any:
+    """sigma' where sigma has the value s."""
+    p, q, r = SLOPES[activation]
+    return p + q * s + r * s * s
 
 
 def unknowns(m: int) -> list[Any]:
@@ -51,7 +42,12 @@ def field(W: Sequence[Sequence[Any]], v: Sequence[Any], activation: str = "tanh"
     >>> field([[-1, 2], [2, -5]], [0, 1])
     [2, 0]
     """
-    return [SLOPE[activation](x) * drive for x, drive in zip(v, apply(W, v), strict=True)]
+    return [slope(x, activation) * drive for x, drive in zip(v, apply(W, v), strict=True)]
+
+
+def along(f: Any, W: Sequence[Sequence[Any]], v: Sequence[Any], activation: str = "tanh") -> Any:
+    """The derivative in time of f, a SymPy expression in the symbols v."""
+    return dot([f.diff(x) for x in v], field(W, v, activation))
 
 
 def velocity_equation(activation: str = "tanh") -> Result:
@@ -61,23 +57,31 @@ def velocity_equation(activation: str = "tanh") -> Result:
     from prover.analysis.identities import identity
 
     z, E, lowest = sympy.Symbol("z", real=True), reals("E"), LOWEST[activation]
-    sigma, s = SIGMA[activation](sympy.exp(z)), SIGMA[activation](E)
-    slope = str(SLOPE[activation](sympy.Symbol("v_i"))).replace("**", "^")
-    return step(
-        f"Under constant input a {activation} RNN has {lowest} < v_i < 1 and v_i' = [{slope}] (Wv)_i.",
-        identity("The slope is that function of the value.", sigma.diff(z), SLOPE[activation](sigma)),
-        prove((lowest < s) & (s < 1), given=E > 0),
+    sigma, s = {"tanh": sympy.tanh(z), "sigmoid": 1 / (1 + sympy.exp(-z))}[activation], SIGMA[activation](E)
+    factor = str(slope(sympy.Symbol("v_i"), activation)).replace("**", "^")
+    return follows(
+        f"Under constant input a {activation} RNN has {lowest} < v_i < 1 and v_i' = ({factor}) (Wv)_i.",
+        [
+            identity("The activation is that function of exp(z).", sigma, SIGMA[activation](sympy.exp(z))),
+            identity("Its slope is that function of its value.", sigma.diff(z), slope(sigma, activation)),
+            prove((lowest < s) & (s < 1), given=E > 0),
+        ],
         scope="every neuron, all weights",
     )
 
 
-def invariant(statement: str, W: Square, faces: Sequence[Face]) -> Result:
-    """Whether the velocity of a tanh RNN points into a polytope on each of its faces, and so stays in it.
+def stays(statement: str, W: Square, start: Vector, faces: Sequence[Face]) -> Result:
+    """That the velocity of a tanh RNN stays in a polytope: it starts there, and points inwards on each face.
 
-    >>> invariant("", ((-1,),), [((1,), 0), ((-1,), -1)]).verdict
+    >>> stays("", ((-1,),), (0,), [((1,), 0), ((-1,), -1)]).verdict
     'proved'
     """
     v = unknowns(len(W))
     inside = [dot(a, v) >= b for a, b in faces]
-    signs = (prove(dot(a, field(W, v)) >= 0, given=[equal(dot(a, v), b), *inside]) for a, b in faces)
-    return step(statement, *signs, scope=f"{len(faces)} faces", assumes=["Nagumo's theorem", "ODE uniqueness"])
+    begins = all(-1 < x < 1 for x in start) and all(dot(a, start) >= b for a, b in faces)
+    steps = [
+        velocity_equation(),
+        decided(f"{text(start)} is inside, and in the range of tanh.", begins, scope="one point", trusts=["engine"]),
+        *(prove(dot(a, field(W, v)) >= 0, given=[equal(dot(a, v), b), *inside]) for a, b in faces),
+    ]
+    return follows(statement, steps, scope="all t >= 0", assumes=["Nagumo's theorem", "ODE uniqueness"])

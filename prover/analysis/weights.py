@@ -1,6 +1,7 @@
 """A user's matrices: lists, arrays, or text such as `[[-1,2],[2,-5]]`, which is parsed and never run."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -12,6 +13,8 @@ Vector: TypeAlias = tuple[Number, ...]
 Square: TypeAlias = tuple[Vector, ...]
 
 MAX_WIDTH = 16
+# Exact elimination works with numbers as long as a determinant, and FLINT cannot be interrupted.
+MAX_DETERMINANT_DIGITS = 20_000
 
 
 def _nested(name: str, given: Any, example: str) -> Any:
@@ -20,7 +23,7 @@ def _nested(name: str, given: Any, example: str) -> Any:
         return given
     text = given.replace("(", "[").replace(")", "]")
     if ";" in text:
-        text = "[" + text.strip().strip("[]").replace(";", "],[") + "]"
+        text = ",".join(f"[{row.strip().strip('[]')}]" for row in text.split(";"))
     try:
         found = json.loads("[" + re.sub(r"[^\[\],\s]+", lambda word: json.dumps(word[0]), text) + "]")
     except (json.JSONDecodeError, RecursionError):
@@ -70,7 +73,21 @@ def square(name: str, given: Any) -> Square:
         all(_is_list(row) and len(row) == len(rows) for row in rows),
         f"{name} must be a square matrix, such as {name}=[[-1,2],[2,-5]]",
     )
-    return tuple(_numbers(name, scalars, row) for row in rows)
+    matrix = tuple(_numbers(name, scalars, row) for row in rows)
+    _within_reach(name, matrix)
+    return matrix
+
+
+def _within_reach(name: str, matrix: Square) -> None:
+    """Over a common denominator, a determinant is as long as the longest entry times the width."""
+    common, largest = 1, max(abs(math.trunc(w)) for row in matrix for w in row) + 1
+    for w in (w for row in matrix for w in row):
+        common = math.lcm(common, w.denominator)
+        require(
+            len(matrix) * math.log10(common * largest) <= MAX_DETERMINANT_DIGITS,
+            f"exact work on {name} would need numbers past the limit of {MAX_DETERMINANT_DIGITS:,} digits; "
+            "round its entries",
+        )
 
 
 def positive_diagonal(name: str, given: Any) -> Vector:

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from prover.analysis.sketches import SIGMA, Point, lyapunov_value, sketch
+from prover.analysis.rnn import ACTIVATIONS
+from prover.analysis.sketches import Point, lyapunov_value, sketch
 from prover.budget import tracked
 from prover.figures.sheet import Line, Panel, Sheet
 
@@ -16,7 +17,7 @@ from prover.figures.sheet import Line, Panel, Sheet
 @dataclass(frozen=True)
 class Size:
     runs: int = 10
-    steps: int = 500
+    steps: int = 200
 
 
 # The paper gives no settings for these figures, so there is one size.
@@ -34,7 +35,7 @@ def activations(seed: int, size: Size) -> Sheet:
     zs = [k / 50 for k in range(-150, 151)]
     drive = np.random.default_rng(seed).uniform(1, 3, 2).tolist()
     styles = {"linear": "-", "tanh": "--", "hardtanh": ":"}
-    shapes = [Line(name, zs, list(map(SIGMA[name], zs)), style=styles[name]) for name in styles]
+    shapes = [Line(name, zs, [float(ACTIVATIONS[name](z)) for z in zs], style=styles[name]) for name in styles]
     speeds = []
     for name in styles:
         points = sketch((D_PAIR @ N_PAIR).tolist(), drive, UNTIL, size.steps, name)

@@ -1,9 +1,12 @@
 """Equation (9): which activations Theorems 4.1 and 4.2 admit."""
 
+from fractions import Fraction
 from typing import Any
 
-from prover import Claim, Number, Result, all_of, brief, require
-from prover.analysis.velocity import LOWEST, SIGMA, SLOPE, step, velocity_equation
+from prover import Claim, Counterexample, Number, Result, brief, decided, require
+from prover.analysis.argument import follows
+from prover.analysis.evidence import refuted_by
+from prover.analysis.velocity import LOWEST, SIGMA, slope, velocity_equation
 from prover.symbolic import equal, negation, prove, reals, where
 from theorems.nonlinear import PAPER
 
@@ -16,9 +19,11 @@ s, z, h, E = reals("s z h E")
 
 def bounds(M: Any, s: Any) -> Any:
     """The three inequalities of (9) for tanh, at a point where its value is s."""
-    first = SLOPE["tanh"](s)
-    second = -2 * s * first
-    return (abs(first) <= M) & (abs(first - 1) <= M * abs(s)) & (abs(second) <= M * abs(first))
+    return (abs(slope(s)) <= M) & (abs(slope(s) - 1) <= M * abs(s)) & (abs(second(s)) <= M * abs(slope(s)))
+
+
+def second(s: Any) -> Any:
+    return -2 * s * slope(s)
 
 
 def calculus() -> Result:
@@ -27,21 +32,32 @@ def calculus() -> Result:
     from prover.analysis.identities import identity
 
     x = sympy.Symbol("z", real=True)
-    tanh, at_zero = SIGMA["tanh"](sympy.exp(x)), SIGMA["tanh"](E)
-    return step(
+    tanh, at_zero = sympy.tanh(x), SIGMA["tanh"](E)
+    return follows(
         "tanh(0) = 0 and tanh'(0) = 1; with s = tanh z, tanh' = 1 - s^2 > 0 and tanh'' = -2s (1 - s^2); "
         "s takes exactly the values between -1 and 1.",
-        velocity_equation(),
-        prove(equal(at_zero, 0) & equal(SLOPE["tanh"](at_zero), 1), given=equal(E, 1)),
-        identity("The second derivative.", tanh.diff(x, 2), -2 * tanh * SLOPE["tanh"](tanh)),
-        prove((SLOPE["tanh"](s) > 0) & ((1 + s) / (1 - s) > 0), given=[s > -1, s < 1]),
-        prove(equal(SIGMA["tanh"](E), s), given=[equal(E * E * (1 - s), 1 + s), s < 1]),
+        [
+            velocity_equation(),
+            prove(equal(at_zero, 0) & equal(slope(at_zero), 1), given=equal(E, 1)),
+            identity("The second derivative.", tanh.diff(x, 2), second(tanh)),
+            prove((slope(s) > 0) & ((1 + s) / (1 - s) > 0), given=[s > -1, s < 1]),
+            prove(equal(SIGMA["tanh"](E), s), given=[equal(E * E * (1 - s), 1 + s), s < 1]),
+        ],
         scope="all z",
+        assumes=["mean value theorem"],
     )
 
 
-def admits(M: Any, *given: Any) -> Result:
-    return prove(bounds(M, s), given=[s > LOWEST["tanh"], s < 1, *given])
+def enough() -> Result:
+    M = reals("M")
+    lemma = prove(bounds(M, s), given=[s > LOWEST["tanh"], s < 1, M >= 2])
+    return follows("Every M >= 2 gives the three bounds.", [lemma], scope="all z")
+
+
+def fails(M: Any) -> Any:
+    """That (M + 2)/4 is a value of tanh, at which the bounds do not hold."""
+    worst = (M + 2) * Fraction(1, 4)
+    return (worst > 0) & (worst < 1) & negation(bounds(M, worst))
 
 
 def relu(z: Any) -> Any:
@@ -56,38 +72,38 @@ def kink(name: str, sigma: Any, at: int, left: int, right: int) -> Result:
     """The difference quotients on the two sides are different constants."""
     middle = sigma(z)
     slopes = equal(middle - sigma(z - h), left * h) & equal(sigma(z + h) - middle, right * h)
-    return step(
+    return follows(
         f"{name} has no derivative at {at}: its slope is {left} on the left and {right} on the right.",
-        prove(slopes & (left != right), given=[equal(z, at), h > 0, h < 1]),
+        [prove(slopes & (left != right), given=[equal(z, at), h > 0, h < 1])],
         scope="all steps below 1",
     )
 
 
+def with_constant(M: Number) -> Result:
+    require(M > 0, "M must be positive")
+    statement = f"tanh meets the conditions (9) with M = {brief(M)}."
+    if M >= 2:
+        return follows(statement, [calculus(), enough()], scope="all z")
+    there = decided("The bounds fail where tanh z = (M + 2)/4.", fails(M), scope="one point", trusts=["engine"])
+    found = Counterexample(values={"tanh z": Fraction(M + 2, 4)})
+    return refuted_by(statement, follows(there.statement, [calculus(), there], scope="one point"), found)
+
+
 def check(M: Number | None = None) -> Result:
     if M is not None:
-        require(M > 0, "M must be positive")
-        statement = f"tanh meets the conditions (9) with M = {brief(M)}."
-        return all_of(statement, [calculus(), admits(M)], scope="all z", at_most="proved")
+        return with_constant(M)
     bound = reals("M")
-    worst = (bound + 2) / 4
-    too_small = (worst > 0) & (worst < 1) & negation(bounds(bound, worst))
+    too_small = prove(fails(bound), given=[bound > 0, bound < 2])
+    half = prove(equal(2 * SIGMA["sigmoid"](E), 1), given=equal(E, 1))
     parts = [
         calculus(),
-        step("Every M >= 2 gives the three bounds.", admits(bound, bound >= 2), scope="all z"),
-        step(
-            "For M < 2 they fail where tanh z = (M + 2)/4.",
-            prove(too_small, given=[bound > 0, bound < 2]),
-            scope="all 0 < M < 2",
-        ),
-        step(
-            "Sigmoid is 1/2 at 0, not 0.",
-            prove(equal(2 * SIGMA["sigmoid"](E), 1), given=equal(E, 1)),
-            scope="one point",
-        ),
+        enough(),
+        follows("For M < 2 they fail where tanh z = (M + 2)/4.", [too_small], scope="all 0 < M < 2"),
+        follows("Sigmoid is 1/2 at 0, not 0.", [velocity_equation("sigmoid"), half], scope="one point"),
         kink("ReLU", relu, at=0, left=0, right=1),
         kink("Hardtanh", hardtanh, at=1, left=1, right=0),
     ]
-    return all_of(STATEMENT, parts, scope="all z and all M > 0", at_most="proved")
+    return follows(STATEMENT, parts, scope="all z and all M > 0")
 
 
 claim = Claim(

@@ -5,59 +5,52 @@ from fractions import Fraction
 from math import atanh
 from typing import Any
 
-from prover import Claim, Counterexample, Curves, Erratum, Result, all_of, decided, require, witness
+from prover import Claim, Counterexample, Curves, Erratum, Result, decided
+from prover.analysis.argument import follows, or_refuted
 from prover.analysis.decay import form_at_most, negative_bound
+from prover.analysis.evidence import backed_by
 from prover.analysis.sketches import sketch
 from prover.analysis.stability import scaled, special_hurwitz
 from prover.analysis.velocity import field, velocity_equation
-from prover.analysis.weights import MAX_WIDTH, Square, Vector, text
+from prover.analysis.weights import Square, Vector, text
 from theorems.nonlinear import PAPER
 
 STATEMENT = (
     "Let W = DN with D positive and diagonal. Under constant input the velocity v of a tanh RNN makes "
-    "V = sum over i and j >= 1 of v_i^(2j) / (2j D_i) change by V' = v.Nv, so V falls if N is negative definite."
+    "V = sum over i and j >= 1 of v_i^(2j) / (2j D_i) change by V' = v.Nv. So if N is negative definite, "
+    "V falls wherever v != 0."
 )
 HALF = Fraction(1, 2)
 D_FIGURE_4, N_FIGURE_4 = (1, HALF), ((-2, -1), (-1, -2))
+W_FIGURE_4, RISING = scaled(D_FIGURE_4, N_FIGURE_4), (Fraction(199, 200), Fraction(-1, 4))
 
 
-def groundwork() -> list[Result]:
-    from prover.analysis.lyapunov import closed_form
-
-    return [velocity_equation(), closed_form("1/(2j)", lambda j: 1 / (2 * j))]
-
-
-def at_width(m: int, weights: str = "1/(2j)") -> Result:
-    from prover.analysis.lyapunov import changes_by, symbolic_factors
-
-    D, N = symbolic_factors(m)
-    return changes_by(weights, D, scaled(D, N), N)
-
-
-def falls(D: Vector, N: Square) -> list[Result]:
+def falls(D: Vector, N: Square, weights: str = "1/(2j)") -> Result:
     from prover.analysis.lyapunov import changes_by
 
-    return [changes_by("1/(2j)", D, scaled(D, N), N), form_at_most(N, negative_bound(N))]
-
-
-def check(m: int | None = None, D: Any = None, N: Any = None) -> Result:
-    if D is not None or N is not None:
-        D, N = special_hurwitz(D, N)
-        require(m in (None, len(N)), f"m is {m}, but N is {len(N)} by {len(N)}")
-        statement = (
-            f"Under constant input, the tanh RNN with W = DN, D = diag{text(D)} and N = {text(N)} has "
-            "V' = v.Nv < 0 wherever v != 0, for V with the weights 1/(2j)."
-        )
-        return all_of(statement, [*groundwork(), *falls(D, N)], scope="this W, all v", at_most="proved")
-    if m is not None:
-        require(1 <= m <= MAX_WIDTH, f"m must be from 1 to {MAX_WIDTH}")
-        statement = f"At width {m}: {STATEMENT}"
-        return all_of(statement, [*groundwork(), at_width(m)], scope="all D, N and v", at_most="proved")
-    figure = all_of(
-        "V falls for the matrix of Figure 4.", falls(D_FIGURE_4, N_FIGURE_4), scope="all v != 0", at_most="proved"
+    return follows(
+        f"Under constant input, the tanh RNN with W = DN, D = diag{text(D)} and N = {text(N)} has "
+        f"V' = v.Nv < 0 wherever v != 0, for V with the weights {weights}.",
+        [*changes_by(weights, D, scaled(D, N), N), form_at_most(N, negative_bound(N))],
+        scope="this W, all v",
     )
-    parts = [*groundwork(), *map(at_width, (1, 2, 3, 4)), figure]
-    return all_of(STATEMENT, parts, scope="widths 1 to 4, all D, N and v")
+
+
+def figure_4(weights: str = "1/(2j)") -> Result:
+    from prover.analysis.lyapunov import not_falling
+
+    proof = falls(D_FIGURE_4, N_FIGURE_4, weights)
+    return or_refuted(proof, lambda s: not_falling(s, weights, D_FIGURE_4, W_FIGURE_4, RISING)).named("Figure 4")
+
+
+def check(D: Any = None, N: Any = None) -> Result:
+    from prover.analysis.lyapunov import each_neuron, groundwork
+
+    if D is not None or N is not None:
+        return falls(*special_hurwitz(D, N))
+    return follows(
+        STATEMENT, [*groundwork("1/(2j)"), each_neuron("1/(2j)"), figure_4()], scope="all widths, D, N and v"
+    )
 
 
 def leaves_the_box() -> Counterexample:
@@ -67,7 +60,8 @@ def leaves_the_box() -> Counterexample:
     series = {f"v{i + 1}": [(p.t, p.v[i]) for p in points] for i in (0, 1)}
     picture = Curves("t", "v", series | {"the starting bound": [(0, 0.5), (2, 0.5)]})
     found = Counterexample(values={"W": W, "v": v, "v'": velocity}, curves=picture)
-    return witness(decided("v1 does not grow.", velocity[0] <= 0, scope="one point", trusts=["engine"], witness=found))
+    grows = decided("v1 grows.", velocity[0] > 0, scope="one point", trusts=["engine"])
+    return backed_by(follows("v leaves the box.", [velocity_equation(), grows], scope="one point"), found)
 
 
 def errata() -> Iterator[Erratum]:
@@ -77,9 +71,9 @@ def errata() -> Iterator[Erratum]:
         "Equation (27), Appendix C.1",
         "typo",
         "The weights read 1/2^j. That series sums to v_i^2 / (D_i (2 - v_i^2)), which can rise, even for the "
-        "matrix of Figure 4. The computation in A.7 is right, and uses 1/(2j).",
+        "matrix of Figure 4. A.7 defines V with 1/(2j), and its computation is right.",
         "Use 1/(2j) throughout, in theta too. Then V = -sum log(1 - v_i^2) / (2 D_i).",
-        rise("1/2^j", D_FIGURE_4, scaled(D_FIGURE_4, N_FIGURE_4), (Fraction(199, 200), Fraction(-1, 4)), 0.6),
+        rise("1/2^j", D_FIGURE_4, W_FIGURE_4, RISING, 0.6),
     )
     yield Erratum(
         "Appendix A.7, the constant theta",
@@ -111,7 +105,7 @@ claim = Claim(
     statement=STATEMENT,
     formula=r"V(v)=-\sum_i \frac{\log(1-v_i^2)}{2D_{ii}},\qquad \frac{dV}{dt}=v^\top N v",
     check=check,
-    twin=lambda: at_width(2, "1/2^j"),
+    twin=lambda: figure_4("1/2^j"),
     errata=errata,
     differs="Equation (27) has the weights 1/2^j, with which V can rise.",
 )

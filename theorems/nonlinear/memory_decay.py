@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from prover import Claim, Erratum, Result, all_of
-from prover.analysis.decay import decay, lemmas
-from prover.analysis.stability import special_hurwitz
-from prover.analysis.velocity import field, step, velocity_equation
-from prover.symbolic import prove, reals
-from theorems.nonlinear import PAPER, lyapunov
+from prover import Claim, Erratum, Result
+from prover.analysis.argument import follows, or_refuted
+from prover.analysis.decay import decay, in_time
+from prover.analysis.stability import scaled, special_hurwitz
+from prover.analysis.velocity import along, slope
+from prover.symbolic import equal, prove, reals
+from theorems.nonlinear import PAPER
 
 STATEMENT = (
-    "Let W = DN, let d be the least D_i and n < 0 the top eigenvalue of (N + N^T)/2. Under constant input a "
-    "tanh RNN has |v(t)| <= sqrt(Q max D / d) exp(-|n| d t), where Q = exp(2d V(v(0))) - 1 with the V of (27), "
-    "and no larger rate holds in general. So if such networks, bounded in Euclidean and operator norm and with "
-    "liminf |n| d > beta, approximate a step response y as in (24), then exp(beta t) y^(k)(t) tends to 0 "
-    "for each k in (24)."
+    "Let W = DN, let d > 0 be the least D_i and n < 0 the top eigenvalue of (N + N^T)/2. Under constant input a "
+    "tanh RNN has |v(t)|^2 <= (max D / d) Q exp(-2 |n| d t), where Q + 1 is the product of "
+    "(1 - v_i(0)^2)^(-d / D_i), and no larger rate holds in general. So if such networks, bounded in Euclidean "
+    "and operator norm and with liminf |n| d > beta > 0, approximate a step response y as in (24), then "
+    "exp(beta t) y^(k)(t) tends to 0 for each k in (24)."
 )
-N_SKEW = ((-1, 2), (-2, -5))  # its eigenvalue is -3, twice; that of its symmetric part is -1
 
 
 def sharp() -> Result:
@@ -26,42 +26,95 @@ def sharp() -> Result:
     from prover.analysis.identities import identity
 
     v, n, d = sympy.Symbol("v", real=True), sympy.Symbol("n", negative=True), sympy.Symbol("d", positive=True)
-    Q = 1 / (1 - v**2) - 1
-    return step(
-        "With one neuron Q = v^2 / (1 - v^2) has Q' = 2nd Q exactly, so the rate cannot be raised.",
-        identity("Q' = 2nd Q.", Q.diff(v) * field([[d * n]], [v])[0], 2 * n * d * Q, positive=[1 - v**2]),
+    Q, (q, start) = v**2 / (1 - v**2), reals("q Q0")
+    return follows(
+        "With one neuron Q = v^2 / (1 - v^2) has Q' = 2nd Q, and v^2 >= Q / (1 + Q(0)): the rate is sharp.",
+        [
+            identity("Q' = 2nd Q.", along(Q, [[d * n]], [v]), 2 * n * d * Q, positive=[1 - v**2]),
+            prove(q * (1 + start) >= q / (1 - q), given=[q >= 0, q < 1, q / (1 - q) <= start]),
+        ],
         scope="all n, d and v",
+        assumes=["ODE uniqueness"],
     )
 
 
 def uniform() -> Result:
-    """What the limit needs: one constant for all widths."""
+    """One constant for all widths. Neuron i starts at tanh z, where z = (Ux)_i, and adds L / (2 D_i) to V."""
     import sympy
 
     from prover.analysis.identities import identity
+    from prover.analysis.lyapunov import TERMS
 
-    z = sympy.Symbol("z", real=True)
-    room = z**2 - 2 * sympy.log(sympy.cosh(z))
-    D, N, d, n, w, beta = reals("D_i N_ii d n w beta")
-    return step(
+    x = sympy.Symbol("z", real=True)
+    room, inside = x**2 - 2 * TERMS["1/(2j)"][1](sympy.tanh(x)), [1 - sympy.tanh(x) ** 2]
+    D, L, N, d, n, w, z, beta = reals("D_i L N_ii d n w z beta")
+    return follows(
         "The constant is uniform: Q <= exp(|Ux|^2) - 1, and max D / d <= |W| / beta.",
-        identity("z^2 + log(1 - tanh^2 z) is convex.", room.diff(z, 2), 2 * sympy.tanh(z) ** 2),
-        identity("It and its slope are 0 at 0.", room.subs(z, 0) ** 2 + room.diff(z).subs(z, 0) ** 2, 0),
-        prove(D * beta <= w * d, given=[w >= -D * N, n >= N, -n * d >= beta, D > 0, d > 0]),
+        [
+            identity("z^2 - L is convex.", room.diff(x, 2), 2 * sympy.tanh(x) ** 2, positive=inside),
+            identity("It and its slope are 0 at 0.", room.subs(x, 0) ** 2 + room.diff(x).subs(x, 0) ** 2, 0),
+            prove(2 * d * (L / (2 * D)) <= z * z, given=[L >= 0, z * z >= L, d > 0, d <= D]),
+            prove(D * beta <= w * d, given=[w >= -D * N, n >= N, -n * d >= beta, D > 0, d > 0]),
+        ],
         scope="a neuron at a time",
         assumes=["Taylor's theorem"],
     )
 
 
-# The limit, in words. Each derivative of v is built from v by W and entrywise products, so its norm is at most
-# C |v| with C depending on the order and on |W| alone. So |c.v^(k)| <= C' exp(-beta' t) for one C' and one
-# beta' > beta at all large widths, and that bound passes to the uniform limit.
+def derivatives() -> Result:
+    """Induction on k. Let v and its first k derivatives have norms within C |v|, and so entries within some B.
+
+    Then the next is a sum of 1 + 3^k vectors with entries z or x y z. Here x and y are entries of those
+    derivatives, and z is an entry of W times one. So each vector has a norm within (1 + B^2) |W| C |v|.
+    """
+    import sympy
+
+    from prover.analysis.identities import identity
+
+    t, (x, y, z, B) = sympy.Symbol("t", real=True), reals("x y z B")
+    f, g, h = (sympy.Function(name, real=True)(t) for name in "fgh")
+    like_terms = f.diff(t) * g * h + f * g.diff(t) * h + f * g * h.diff(t)
+    return follows(
+        "Each derivative of v is within C |v|, where C depends only on the order and on bounds for |W| and |v|.",
+        [
+            prove(equal(slope(x) * z, z - x * x * z)),
+            identity("A product of three has three like terms as its derivative.", (f * g * h).diff(t), like_terms),
+            prove(abs(x * y) <= B * B, given=[abs(x) <= B, abs(y) <= B]),
+            prove((x * z) ** 2 <= (B * z) ** 2, given=abs(x) <= B),
+        ],
+        scope="an order and a neuron at a time",
+        assumes=["triangle inequality"],
+    )
+
+
+def limit() -> Result:
+    """At one time, y is the target's derivative, and c.v^(k) is that of a wide network, within B by the above."""
+    y, network, B, eps = reals("y network B eps")
+    return follows(
+        "A bound on c.v^(k) at all large widths holds for their limit: no network is within (|y| - B)/2 of a larger y.",
+        [prove(abs(y - network) > eps, given=[abs(network) <= B, abs(y) > B, equal(2 * eps, abs(y) - B)])],
+        scope="every time and order",
+        assumes=["Cauchy-Schwarz"],
+    )
+
+
 def check(D: Any = None, N: Any = None) -> Result:
+    from prover.analysis.lyapunov import each_neuron, groundwork
+
     if D is not None or N is not None:
-        return decay(*special_hurwitz(D, N))
-    parts = [velocity_equation(), *map(lyapunov.at_width, (1, 2, 3)), *lemmas(), sharp(), uniform()]
-    result = all_of(STATEMENT, parts, scope="widths 1 to 3, all weights and times", assumes=["spectral theorem"])
-    return result.noting("The steps to higher derivatives and to the limit in m are argued, not run.")
+        D, N = special_hurwitz(D, N)
+        return decay(D, scaled(D, N))
+    steps = [*groundwork("1/(2j)"), each_neuron("1/(2j)"), in_time(), sharp(), uniform(), derivatives(), limit()]
+    scope = "each step for all widths, weights, orders and times"
+    result = follows(STATEMENT, steps, scope=scope, at_most="verified", assumes=["spectral theorem"])
+    return result.noting("The last three steps are joined in words, so this is not `proved`.")
+
+
+def twin() -> Result:
+    """With the eigenvalue of N for n."""
+    from theorems.nonlinear import _slow_memories as slow
+
+    return or_refuted(decay(slow.D_SKEW, slow.W_SKEW, n=-3), slow.faster_than_the_wedge)
 
 
 def errata() -> Iterator[Erratum]:
@@ -70,25 +123,25 @@ def errata() -> Iterator[Erratum]:
     yield Erratum(
         "Theorem 4.3, the rate",
         "statement",
-        "The hypothesis divides n by theta d. Here it admits beta = 1 with theta = 1, and these networks match "
-        "their target exactly, padded with idle neurons; yet exp(t/10) y'(t) tends to 1.",
+        "The hypothesis divides n by theta d. Here it admits beta = 1 with theta = 1. This network, padded with "
+        "idle neurons, has exactly its target's step response; yet exp(t/10) y'(t) tends to 1.",
         "The rate is |n| d, with no theta.",
         slow.small_diagonal(),
     )
     yield Erratum(
         "Theorem 4.3, the definition of n",
         "statement",
-        "Unless N is symmetric its eigenvalues do not give the rate, even as |n| d. Here that would be 3, yet a "
-        "velocity in this wedge stays there and falls no faster than exp(-2t).",
+        "If N is not symmetric, its eigenvalues need not give the rate, even as |n| d. Here that would be 3, yet "
+        "the network's own step response, a smooth enough target, has exp(2t) y'(t) >= 3/2 - 5 exp(-t).",
         "Take the top eigenvalue of (N + N^T)/2.",
-        slow.skew(N_SKEW),
+        slow.skew(),
     )
     yield Erratum(
         "Theorem 4.3, the limit in m",
         "statement",
-        "If the weights are bounded only entry by entry, decay does not pass to the limit. These networks have "
-        "D = I, n = -1 and entries within 5/4, and approach a target that falls like exp(-t/2). The errors "
-        "below are exact bounds for all t; that they go on falling at higher orders is argued, not run.",
+        "No norm is named for the bound on the weights. If it holds only entry by entry, decay does not pass to "
+        "the limit. These networks have D = I, n = -1 and entries within 5/4, and approach a target that falls "
+        "like exp(-t/2): for every order, the errors at all t are within 3 (3/5)^(order + 1).",
         "Bound c, U and W in the Euclidean and operator norms.",
         slow.limit(),
     )
@@ -102,7 +155,7 @@ claim = Claim(
     statement=STATEMENT,
     formula=r"\|v(t)\|_2\le\sqrt{\frac{d_{\max}}{d}\left(e^{2dV(v(0))}-1\right)}\;e^{-|n|dt}",
     check=check,
-    twin=lambda: decay((1, 10), N_SKEW, n=-3),
+    twin=twin,
     errata=errata,
     differs="The theorem has the rate |n| / (theta d), with n from the eigenvalues of N, and is false.",
     depends=("lyapunov",),

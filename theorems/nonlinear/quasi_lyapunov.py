@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from prover import Claim, Counterexample, Erratum, Result, all_of, decided, require, witness
+from prover import Claim, Counterexample, Erratum, Result, decided, require
+from prover.analysis.argument import follows
 from prover.analysis.decay import form_at_most, negative_bound
+from prover.analysis.evidence import backed_by
 from prover.analysis.stability import divided, negative_definite, not_negative_at, positive_definite, product
-from prover.analysis.velocity import velocity_equation
 from prover.analysis.weights import Square, Vector, square, text
 from theorems.nonlinear import PAPER
 
 STATEMENT = (
     "For the W = SN of Figure 6, V = sum over i and j >= 1 of v_i^(2j) / (2j S_ii) falls along the velocity "
-    "of the tanh RNN under every constant input."
+    "of the tanh RNN under every constant input, wherever v != 0."
 )
 S_FIGURE_6, N_FIGURE_6 = square("S", "1, 0.6; 0.6, 0.5"), ((-2, -1), (-1, -2))
 W_FIGURE_6 = product(S_FIGURE_6, N_FIGURE_6)
@@ -26,15 +27,14 @@ def diagonal_of(S: Square) -> Vector:
 
 def falls(statement: str, S: Square, N: Square) -> Result:
     """V' is the quadratic form of F = diag(S)^-1 SN, so all depends on whether that is negative definite."""
-    from prover.analysis.lyapunov import changes_by, falls_at
+    from prover.analysis.lyapunov import changes_by, not_falling
 
     D, W = diagonal_of(S), product(S, N)
     form = divided(W, D)
     if v := not_negative_at(form):
-        parts = [falls_at("1/(2j)", D, W, v)]
-    else:
-        parts = [changes_by("1/(2j)", D, W, form, "F"), form_at_most(form, negative_bound(form), "F")]
-    return all_of(statement, [velocity_equation(), *parts], scope="this W, all v != 0", at_most="proved")
+        return not_falling(statement, "1/(2j)", D, W, v)
+    parts = [*changes_by("1/(2j)", D, W, form, "F"), form_at_most(form, negative_bound(form), "F")]
+    return follows(statement, parts, scope="this W, all v != 0")
 
 
 def check(S: Any = None, N: Any = None) -> Result:
@@ -53,11 +53,9 @@ def check(S: Any = None, N: Any = None) -> Result:
 def figure_6_is_special() -> Counterexample:
     D = (1, Fraction(17, 22))
     N = divided(W_FIGURE_6, D)
-    found = Counterexample(values={"W": W_FIGURE_6, "D": D, "N": N})
-    general = not_negative_at(N) is not None
-    return witness(
-        decided("N is not negative definite.", general, scope="one matrix", trusts=["engine"], witness=found)
-    )
+    special = N[0][1] == N[1][0] and not_negative_at(N) is None
+    proof = decided("N is symmetric and negative definite.", special, scope="one matrix", trusts=["engine"])
+    return backed_by(proof, Counterexample(values={"W": W_FIGURE_6, "D": D, "N": N}))
 
 
 def errata() -> Iterator[Erratum]:
@@ -66,9 +64,9 @@ def errata() -> Iterator[Erratum]:
     W = product(positive_definite("S", S_RISING), negative_definite("N", N_RISING))
     yield Erratum(
         "Appendix C.2",
-        "statement",
-        f"The paper only plots this function. Read as a claim that it falls for every W = SN, that is false: "
-        f"it rises for S = {text(S_RISING)} and N = {text(N_RISING)}, here with the weights 1/(2j).",
+        "proof",
+        "The paper only plots this function, as evidence of decay, and does not say that it always falls. It "
+        f"does not: it rises for S = {text(S_RISING)} and N = {text(N_RISING)}, even with the weights 1/(2j).",
         "It falls exactly when diag(S)^-1 SN is negative definite, and then W is special Hurwitz.",
         rise("1/(2j)", diagonal_of(S_RISING), W, (Fraction(1, 2), 0), 2),
     )
@@ -99,6 +97,6 @@ claim = Claim(
     check=check,
     twin=lambda: check(S_RISING, N_RISING),
     errata=errata,
-    differs="The function is offered for every W = SN, and for some it rises.",
+    differs="The function is defined for every W = SN, with the weights 1/2^j. It can rise with either weights.",
     depends=("lyapunov",),
 )

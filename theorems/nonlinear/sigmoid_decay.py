@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import log
 from typing import Any
 
-from prover import Claim, Counterexample, Curves, Erratum, Result, all_of
+from prover import Claim, Counterexample, Curves, Erratum, Number, Result, decided
+from prover.analysis.argument import Argument, follows, or_refuted
+from prover.analysis.evidence import backed_by, refuted_by
 from prover.analysis.sketches import sketch
-from prover.analysis.stability import dot, largest_entry, scaled
-from prover.analysis.velocity import SIGMA, SLOPE, field, shown_by, step, unknowns, velocity_equation
+from prover.analysis.stability import dot, largest_entry
+from prover.analysis.velocity import along, field, slope, velocity_equation
 from prover.analysis.weights import Square, square, text
 from prover.symbolic import equal, prove, reals
 from theorems.nonlinear import PAPER
@@ -18,76 +21,119 @@ STATEMENT = (
 )
 
 
-def each_term(strength: Fraction = Fraction(1)) -> Result:
+def each_term() -> Result:
     """S' is the sum over i and j of slope(v_i) W_ij v_j, and S^2 is that of v_i v_j."""
     a, b, w, K = reals("v_i v_j W_ij K")
     given = [a > 0, a < 1, b > 0, w >= -K, K >= 0]
     products = [[a > 0, b > 0, a < 1, w >= -K], [a > 0, b > 0, a > 0, K >= 0]]
-    lemma = prove(SLOPE["sigmoid"](a) * w * b >= -strength * K * a * b, given=given, products=products)
-    factor = "" if strength == 1 else f"{text(strength)} "
-    return step(f"S' >= -{factor}K S^2, term by term.", lemma, scope="every pair of neurons")
+    lemma = prove(slope(a, "sigmoid") * w * b >= -K * a * b, given=given, products=products)
+    return follows("If no |W_ij| exceeds K, then S' >= -K S^2, term by term.", [lemma], scope="every pair of neurons")
 
 
-def lower_bound() -> list[Result]:
+def comparison() -> Result:
     import sympy
 
     from prover.analysis.identities import identity
 
     S, (K, t) = sympy.Symbol("S0", positive=True), sympy.symbols("K t", nonnegative=True)
     floor = 1 / (1 / S + K * t)
-    solution = step(
+    return follows(
         "1 / (1/S(0) + Kt) solves S' = -K S^2, so S stays above it.",
-        identity("It solves the equation.", floor.diff(t), -K * floor**2),
-        identity("It starts at S(0).", floor.subs(t, 0), S),
+        [
+            identity("It solves the equation.", floor.diff(t), -K * floor**2),
+            identity("It starts at S(0).", floor.subs(t, 0), S),
+        ],
         scope="all t >= 0",
         assumes=["comparison principle"],
     )
-    return [velocity_equation("sigmoid"), each_term(), solution]
 
 
-def slow(W: Square) -> Result:
-    K = largest_entry(W)
+def falls_faster(statement: str, W: Square, K: Number) -> Result:
+    """Refutes the floor, if from v_i = 1/4 the sum starts to fall faster than it."""
+    v = [Fraction(1, 4)] * len(W)
+    change, allowed = sum(field(W, v, "sigmoid")), -K * sum(v) ** 2
+    faster = decided("S'(0) < -K S(0)^2.", change < allowed, scope="one point", trusts=["engine"])
+    proof = follows(faster.statement, [velocity_equation("sigmoid"), faster], scope="one point")
+    return refuted_by(
+        statement, proof, Counterexample(values={"v(0)": v, "S'(0)": change, "the floor's slope": allowed})
+    )
+
+
+def slow(W: Square, K: Number) -> Result:
     statement = (
         f"Under any constant input, the sum S of the velocities of a sigmoid RNN with W = {text(W)} obeys "
         f"S(t) >= 1 / (1/S(0) + {text(K)} t), so it does not decay exponentially."
     )
-    return all_of(statement, lower_bound(), scope="this W, every U and all t >= 0", at_most="proved")
+    within = decided(f"No |W_ij| exceeds {text(K)}.", largest_entry(W) <= K, scope="this W", trusts=["engine"])
+    steps = [velocity_equation("sigmoid"), within, each_term(), comparison()]
+    proof = follows(statement, steps, scope="this W, every U and all t >= 0")
+    return or_refuted(proof, lambda s: falls_faster(s, W, K))
 
 
 def check(W: Any = None) -> Result:
-    from prover.analysis.lyapunov import changes_by, symbolic_factors
+    from prover.analysis.lyapunov import each_neuron
 
     if W is not None:
-        return slow(square("W", W))
-    identities = [changes_by("sigmoid", D, scaled(D, N), N) for D, N in map(symbolic_factors, (1, 2, 3))]
-    return all_of(STATEMENT, [*lower_bound(), *identities], scope="the identity at widths 1 to 3, all weights")
+        W = square("W", W)
+        return slow(W, largest_entry(W))
+    steps = [velocity_equation("sigmoid"), each_neuron("sigmoid"), each_term(), comparison()]
+    return follows(STATEMENT, steps, scope="all widths, weights and times")
+
+
+def two_neurons() -> Result:
+    """With W = -I, each 1/v_i rises at a rate from 1/2 to 1 once v_i <= 1/2, and their gaps hardly change."""
+    import sympy
+
+    from prover.analysis.identities import identity
+
+    a, b = v = sympy.symbols("a b", positive=True)
+    gap = 1 / b - 1 / a
+
+    def change(f: Any) -> Any:
+        return along(f, ((-1, 0), (0, -1)), v, "sigmoid")
+
+    return follows(
+        "If W = -I, then (1/v_i)' = 1 - v_i. A gap r = 1/v_j - 1/v_i > 0 rises, and r / (1 - v_i) falls.",
+        [
+            velocity_equation("sigmoid"),
+            identity("The reciprocal.", change(1 / a), 1 - a),
+            identity("The gap.", change(gap), gap * a * b),
+            identity("Its ceiling.", change(gap / (1 - a)), -((gap * a) ** 2) * b / (1 - a), positive=[1 - a]),
+        ],
+        scope="all t >= 0",
+        assumes=["mean value theorem", "comparison principle"],
+    )
 
 
 def long_memory() -> Counterexample:
-    """W = -I, U = (0, 1), c = (1, -1): the step response has y' = v1 - v2 = -r v1 v2, with r = 1/v1 - 1/v2.
+    """The target is the network's own step response. Below, the 1/v_i are g, g + r and g + r + R."""
+    W, c, start = ((-1, 0, 0), (0, -1, 0), (0, 0, -1)), (1, -2, 1), (Fraction(1, 2), Fraction(1, 3), Fraction(1, 6))
+    (g, r, R, t), A = reals("g r R t"), Argument()
+    reciprocals, first = (g, g + r, g + r + R), [1 / x for x in start]
 
-    r starts at 1 - 1/e and rises, so v2 > v1 >= 1/(t + 2), and |y'| >= (1 - 1/e) / (t + 2)^2 > 1/(2 (t + 2)^2).
-    As h = U - z and z2 > z1, y = z2 - z1 - 1 stays above -1, so y' is integrable.
-    """
-    W, (a, b), (E, r) = ((-1, 0), (0, -1)), unknowns(2), reals("E r")
-    gap, positive = 1 / a - 1 / b, [a > 0, b > 0]
-    change = dot([-1 / a**2, 1 / b**2], field(W, [a, b], "sigmoid"))
-    first, second = SIGMA["sigmoid"](Fraction(1)), SIGMA["sigmoid"](E)
-    proof = step(
-        "|y'(t)| >= 1 / (2 (t + 2)^2).",
-        slow(((-1,),)),
-        prove(equal(change, gap * a * b), given=positive),
-        prove(2 * (1 / first - 1 / second) > 1, given=E > 2),  # r(0), with E = e
-        prove(2 * (b - a) >= a * a, given=[equal(b - a, r * a * b), 2 * r >= 1, *positive], splits=[b >= a]),
-        scope="all t >= 0",
-    )
-    points = sketch(W, [0, 1], until=60, steps=120, activation="sigmoid")
+    def gap(now: Any, i: int) -> Any:
+        return (now >= first[i + 1] - first[i]) & (now <= (first[i + 1] - first[i]) / (1 - start[i]))
+
+    smooth = dot(c, start) == 0 == dot(c, field(W, start, "sigmoid"))
+    A.cite(decided("y'(0) = y''(0) = 0, so y is smooth enough at 0.", smooth, scope="one case", trusts=["engine"]))
+    rising = (g >= first[0] + (1 - start[0]) * t) & (g <= first[0] + t)
+    facts = (*A.cite(two_neurons(), rising, gap(r, 0), gap(R, 1)), A.suppose(t >= 48))
+    memory, top, bottom = -dot(c, [1 / x for x in reciprocals]), (R - r) * g - r * (r + R), (g + r) * (g + r + R)
+    ratio = A.so("one fraction", equal(memory * g * bottom, top), *facts)
+    tops = A.so("its numerator", (top >= g / 2) & (top <= 4 * g) & (g > 0), *facts)
+    bottoms = A.so("its denominator", (4 * bottom >= (t + 4) ** 2) & (bottom <= (t + 9) ** 2) & (bottom > 0), *facts)
+    names = {"y": memory, "top": top, "bottom": bottom}
+    product = A.so("without g", (2 * memory * bottom >= 1) & (memory * bottom <= 4), ratio, tops, naming=names)
+    A.so("the memory", (2 * memory * (t + 9) ** 2 >= 1) & (memory * (t + 4) ** 2 <= 16), product, bottoms, naming=names)
+    bounds = "1 / (2 (t + 9)^2) <= -y'(t) <= 16 / (t + 4)^2"
+    points = sketch(W, [log(x / (1 - x)) for x in start], until=200, steps=100, activation="sigmoid")[1:]
     series = {
-        "|y'|": [(p.t, p.v[1] - p.v[0]) for p in points],
-        "proved lower bound": [(p.t, 0.5 / (p.t + 2) ** 2) for p in points],
+        "|y'|": [(p.t, abs(dot(c, p.v))) for p in points],
+        "proved lower bound": [(p.t, 0.5 / (p.t + 9) ** 2) for p in points if p.t >= 48],
     }
-    values = {"W": W, "U": (0, 1), "c": (1, -1), "v1(t) at least": "1/(t + 2)", "|y'(t)| at least": "1/(2 (t + 2)^2)"}
-    return shown_by(proof, Counterexample(values=values, curves=Curves("t", "memory", series, log_y=True)))
+    values = {"W": W, "sigmoid U": start, "c": c, "from t = 48 on": bounds}
+    found = Counterexample(values=values, curves=Curves("t", "memory", series, log_y=True))
+    return backed_by(A.shows(f"{bounds}.", scope="all t >= 48"), found)
 
 
 def errata() -> Iterator[Erratum]:
@@ -95,8 +141,8 @@ def errata() -> Iterator[Erratum]:
         "Remark A.4, and sigmoid in Sections 4 and 4.3",
         "statement",
         "The identity for V' is right, but exponential decay does not follow: a sigmoid's velocity falls no "
-        "faster than 1/t. These two neurons match, on the step input and t >= 0, a linear target whose kernel "
-        "y' is integrable and falls no faster than 1/t^2.",
+        "faster than 1/t. These three neurons have exactly the step response of a linear target that is as "
+        "smooth as (23) asks, and whose kernel y' is integrable but falls only like 1/t^2.",
         "State Theorem 4.3 for tanh only.",
         long_memory(),
     )
@@ -110,7 +156,7 @@ claim = Claim(
     statement=STATEMENT,
     formula=r"\sum_i v_i(t)\ \ge\ \frac{1}{1/\sum_i v_i(0)+t\max_{ij}|W_{ij}|}",
     check=check,
-    twin=lambda: each_term(Fraction(1, 2)),
+    twin=lambda: slow(((-1,),), Fraction(1, 2)),
     errata=errata,
     differs="The remark says that Theorem 4.3 carries over to sigmoid, which is false.",
 )
