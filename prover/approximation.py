@@ -47,7 +47,7 @@ DIGITS = 60
 OPERATORS: dict[str, Any] = {"+": add, "-": sub, "*": mul, "/": truediv, "**": pow, "neg": neg}
 
 
-def target(f: Any, K: Any = (-1, 1), n: int | None = None) -> Target:
+def target(f: Any, K: Any = (-1, 1), n: int | None = None, m: int | None = None) -> Target:
     """The map y(t) = f(x(t), y(t-1)) from y(0) = 0, with each x(t) in the box K.
 
     `f` is text or SymPy, in x0, x1, ..., y0, y1, ... and t. One pair of ends for K serves every input.
@@ -62,6 +62,7 @@ def target(f: Any, K: Any = (-1, 1), n: int | None = None) -> Target:
     require(n >= 1, "n must be at least 1")
     within_limit(n, MAX_INPUTS, "inputs")
     require(len(sides) in (1, n), f"K has {len(sides)} sides, and n is {n}")
+    require(m in (None, len(turns[0])), f"m must be the number of outputs of f, which is {len(turns[0])}")
     return Target(turns, sides * (n // len(sides)), elementary)
 
 

@@ -262,3 +262,11 @@ def test_a_certificate_rechecks_without_sympy(cli, tmp_path):
     forged = prover.recheck(path)
     assert forged.verdict == "undecided"
     assert "rejected" in repr(forged)
+
+
+def test_as_printed_uses_the_printed_reset_and_the_papers_parameters_are_taken():
+    assert prover.check("D.8", T=2, eps="1/2", f="1", as_printed=True).verdict == "refuted"
+    assert prover.check("universality", T=2, eps=1, f="x + y/2", n=1, m=1).verdict == "proved"
+    for name in ("D.1", "D.4", "D.8"):
+        with pytest.raises(prover.InputError, match="outputs of f, which is 1"):
+            prover.check(name, m=2)

@@ -46,7 +46,8 @@ def main() -> None:
     except BrokenPipeError:
         os._exit(141)  # as a shell reports a closed pipe; nothing is left that could be flushed
     except InputError as error:
-        tell(f"error: {error}")
+        # A message may quote a file, whose control characters must not reach the terminal.
+        tell("error: " + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(error)))
         sys.exit(2)
     except OSError as error:
         tell(f"error: {error.filename or 'input or output failed'}: {error.strerror or error}")

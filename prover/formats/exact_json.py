@@ -16,9 +16,7 @@ FORMAT = 1
 
 def loads(text: str) -> Any:
     try:
-        return json.loads(
-            text, parse_float=_number, parse_int=_number, parse_constant=parse, object_pairs_hook=_object
-        )
+        return json.loads(text, parse_float=_number, parse_int=_number, parse_constant=parse, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: not JSON ({error.msg})") from None
     except RecursionError:
@@ -49,6 +47,8 @@ def shaped(data: Any, shape: type[Shape]) -> Shape:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
         raise InputError(str(error)) from None
+    except UnicodeEncodeError:
+        raise InputError("a key or name holds half of a surrogate pair, which is no text") from None
 
 
 def check_format(version: int) -> None:

@@ -7,8 +7,10 @@ from typing import Any
 from prover import budget
 from prover.formats import certificates, kinds
 from prover.formats.files import read_text, reading, write_text
+from prover.kernel.boxes import BoxProof
 from prover.model.errors import MAX_FILE_BYTES, require, within_limit
 from prover.results import Result, all_of, certificates_of
+from prover.verbs.holds import require_met
 from prover.verbs.judge import certified, timed
 
 UNPROVED = "The certificate proves its statement."
@@ -28,7 +30,11 @@ def recheck(path: str | PathLike[str], *, timeout: float | None = None) -> Resul
     path = Path(path)
 
     def one(proof: Any) -> Result:
-        return certified(UNPROVED, kinds.by_value("proof", proof).check, proof)
+        result = certified(UNPROVED, kinds.by_value("proof", proof).check, proof)
+        if result and isinstance(proof, BoxProof):
+            # A property under an assumption that nothing meets is true and empty. This can only refuse.
+            return result.noting(*require_met(proof.question))
+        return result
 
     def work() -> Result:
         with reading(path):

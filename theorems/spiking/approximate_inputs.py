@@ -39,9 +39,11 @@ def instance(F: Target, eps: Number, seed: int) -> Result:
     return Result("undecided", claim.statement, f"no delta down to {brief(delta)} could be certified")
 
 
-def check(eps: Number | None = None, f: Any = None, K: Any = None, n: int | None = None, seed: int = 0) -> Result:
-    if any(given is not None for given in (eps, f, K, n)):
-        return instance(static(f, K, n), EPS if eps is None else eps, seed)
+def check(
+    eps: Number | None = None, f: Any = None, K: Any = None, n: int | None = None, m: int | None = None, seed: int = 0
+) -> Result:
+    if any(given is not None for given in (eps, f, K, n, m)):
+        return instance(static(f, K, n, m), EPS if eps is None else eps, seed)
     parts = [instance(static(g, None), exact(bound), seed) for g, bound in EXAMPLES]
     return all_of(claim.statement, parts, scope=f"{len(parts)} functions, each on all real pairs in its box")
 

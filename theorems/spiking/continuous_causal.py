@@ -132,12 +132,14 @@ def constructed(F: Target, T: int, eps: Any, layers: Any, proof: bool = True) ->
     return shallow(mesh) if layers == 2 else network(mesh), mesh
 
 
-def _chosen(T: int | None, eps: Number | None, f: Any, K: Any, n: int | None) -> tuple[Target, int, Number]:
+def _chosen(
+    T: int | None, eps: Number | None, f: Any, K: Any, n: int | None, m: int | None
+) -> tuple[Target, int, Number]:
     """What the user leaves open is the running sum on [-1, 1]^2, two steps, and an error of T^2/8."""
     T = 2 if T is None else T
     require(T >= 1, "T must be at least 1")
     usual = "y + x0" if n == 1 else RUNNING_SUM
-    F = target(usual if f is None else f, (-1, 1) if K is None else K, n)
+    F = target(usual if f is None else f, (-1, 1) if K is None else K, n, m)
     return F, T, Fraction(T * T, 8) if eps is None else eps
 
 
@@ -147,9 +149,10 @@ def build(
     f: Any = None,
     K: Any = None,
     n: int | None = None,
+    m: int | None = None,
     layers: int | None = None,
 ) -> Network:
-    return constructed(*_chosen(T, eps, f, K, n), layers, proof=False)[0]
+    return constructed(*_chosen(T, eps, f, K, n, m), layers, proof=False)[0]
 
 
 def check(
@@ -158,11 +161,12 @@ def check(
     f: Any = None,
     K: Any = None,
     n: int | None = None,
+    m: int | None = None,
     layers: int | None = None,
     seed: int = 0,
 ) -> Result:
-    if any(given is not None for given in (T, eps, f, K, n, layers)):
-        F, T, eps = _chosen(T, eps, f, K, n)
+    if any(given is not None for given in (T, eps, f, K, n, m, layers)):
+        F, T, eps = _chosen(T, eps, f, K, n, m)
         net, mesh = constructed(F, T, eps, layers)
         return certify(net, F, T, eps, mesh, seed)
     parts = [
@@ -192,13 +196,14 @@ def printed(
     f: Any = None,
     K: Any = None,
     n: int | None = None,
+    m: int | None = None,
     layers: int | None = None,
     seed: int = 0,
 ) -> Result:
-    require(layers != 2, "the paper prints no network with two hidden layers")
-    F, T, eps = _chosen(T, eps, f, K, n)
+    F, T, eps = _chosen(T, eps, f, K, n, m)
+    require(layers in (None, T + 5), f"the printed network has T+5 = {T + 5} hidden layers")
     mesh = design(F, T, eps, size)
-    return certify(network(mesh, copy_bias=0), F, T, eps, mesh, seed)
+    return certify(network(mesh, "printed-1", copy_bias=0), F, T, eps, mesh, seed)
 
 
 def _no_such_phi() -> Counterexample:
@@ -261,8 +266,8 @@ def errata() -> list[Erratum]:
         ),
         Erratum(
             "D.8, Step 5, under Eq. (1)",
-            "typo",
-            "With the printed reset a silent clock loses its threshold at each step, and never fires.",
+            "proof",
+            "With the printed reset a silent clock loses its threshold at each step, so only block 1's ever fires.",
             "Reset to zero: u = v(1 - s).",
             witness(under_reset("printed-1")),
         ),

@@ -71,9 +71,9 @@ def network(phi: BNN) -> Network:
     return Network(phi.W.columns, [H(phi.W, phi.b_W), H(phi.U, phi.b_U), readout(phi.V)])
 
 
-def static(f: Any, K: Any, n: int | None = None) -> Target:
+def static(f: Any, K: Any, n: int | None = None, m: int | None = None) -> Target:
     """The user's f on K; by default x^2 on [-1, 1]."""
-    F = target("x**2" if f is None else f, (-1, 1) if K is None else K, n)
+    F = target("x**2" if f is None else f, (-1, 1) if K is None else K, n, m)
     require(len(F.f) == 1 and F.names.isdisjoint([*F.outputs, "t"]), "here f is one function of x alone")
     return F
 
@@ -95,13 +95,17 @@ EPS = Fraction(1, 8)
 EXAMPLES = [("x**2", Fraction(1, 50)), ("x0*x1, max(x0, x1)", Fraction(1, 2)), ("sin(3*x) + exp(x)", Fraction(1, 10))]
 
 
-def build(eps: Number | None = None, f: Any = None, K: Any = None, n: int | None = None) -> Network:
-    return network(approximant(static(f, K, n), EPS if eps is None else eps, proof=False))
+def build(
+    eps: Number | None = None, f: Any = None, K: Any = None, n: int | None = None, m: int | None = None
+) -> Network:
+    return network(approximant(static(f, K, n, m), EPS if eps is None else eps, proof=False))
 
 
-def check(eps: Number | None = None, f: Any = None, K: Any = None, n: int | None = None, seed: int = 0) -> Result:
-    if any(given is not None for given in (eps, f, K, n)):
-        F, bound = static(f, K, n), EPS if eps is None else eps
+def check(
+    eps: Number | None = None, f: Any = None, K: Any = None, n: int | None = None, m: int | None = None, seed: int = 0
+) -> Result:
+    if any(given is not None for given in (eps, f, K, n, m)):
+        F, bound = static(f, K, n, m), EPS if eps is None else eps
         return certify(network(approximant(F, bound)), F, 1, bound, seed=seed)
     plane = static("x0*x1", None)
     parts = [

@@ -28,11 +28,15 @@ def check(
     seed: int = 0,
 ) -> Result:
     """T and n apply to both halves; eps, f and K to the continuous one; m to the binary one."""
+    fixed = all(given is not None for given in (T, eps, f, n, m))
     T = 2 if T is None else T
     real = continuous_causal.check(T=T, eps=eps, f=f, K=K, n=n, seed=seed)
     binary = binary_causal.check(n=2 if n is None else n, m=1 if m is None else m, T=T)
-    parts = [real.named("continuous-causal"), binary.named("binary-causal"), any_reset()]
-    return all_of(claim.statement, parts, scope=f"one continuous map and every binary map of one size, at T={T}")
+    parts = [real.named("continuous-causal"), binary.named("binary-causal")]
+    scope = f"one continuous map and every binary map of one size, at T={T}"
+    if fixed:
+        return all_of(f"{real.statement} {binary.statement}", parts, scope=scope, at_most="proved")
+    return all_of(claim.statement, [*parts, any_reset()], scope=scope)
 
 
 def errata() -> list[Erratum]:
@@ -50,7 +54,7 @@ def errata() -> list[Erratum]:
             "proof",
             "It rests on Theorem D.7, whose last layer lets idle blocks into the output. "
             "That claim lists its other defects.",
-            "Repair D.7, or use the network with one hidden layer, which works under any reset.",
+            "Repair D.7, or use the network with one hidden layer (the claim one-layer).",
             binary_causal.smallest(binary_causal.Text(summed=True)),
         ),
     ]
