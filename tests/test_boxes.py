@@ -5,11 +5,12 @@ from fractions import Fraction as F
 
 import pytest
 
-from prover import EveryMap, Layer, Machine, Network, Rule, causal_map
-from prover.kernel.boxes import BoxProof, Leaf, Split, Stage, State, check
+from prover import EveryMap, Layer, Machine, Network, Rule, causal_map, readout
+from prover.kernel.boxes import BoxProof, Known, Leaf, Split, Stage, State, check
 from prover.kernel.findings import Rejected
 from prover.kernel.replay import first_violation
-from prover.model.intervals import Interval
+from prover.model.error_bound import ErrorBound, Target
+from prover.model.intervals import ANY, BIT, Interval
 from prover.model.network import Gate
 from prover.model.specs import Question
 from prover.verbs.judge import certified, replayed
@@ -39,7 +40,10 @@ def test_a_closed_list_proves_all_lengths():
 
 
 FORGERIES = {
-    "weight": (proof(EVEN, ODD, network=Network(1, [Layer([[F(1, 3)]], beta=1)])), "u0.0 must lie in 1/2, but is 1/3"),
+    "weight": (
+        proof(EVEN, ODD, network=Network(1, [Layer([[F(1, 3)]], beta=1)])),
+        "state 0: u0.0 must lie in 1/2, but",
+    ),
     "start": (proof(EVEN, ODD, network=Network(1, [Layer([[F(1, 2)]], beta=1, u0=-1)])), "at the start: u0.0"),
     "start in the common box": (proof(EVEN, ODD, common={"u0.0": F(1, 2)}), "at the start: u0.0"),
     "common box not kept": (proof(EVEN, ODD, common={"u0.0": 0}), "step 1, common box: u0.0"),
@@ -124,6 +128,41 @@ def test_every_map_needs_the_gate_that_the_input_selects():
     assert check(table(0, 2)).scope == "all 2^2 tables, each on all 2^1 inputs of 1 step"
     with pytest.raises(Rejected, match="does not accept"):
         check(table(2, 0))
+
+
+def test_only_spikes_and_gates_are_bits_unasked():
+    assert [Known()[name] for name in ("s0.0", "g0", "v0.0", "c0.0", "last u0.0")] == [BIT, BIT, ANY, ANY, ANY]
+
+
+def test_the_common_box_follows_the_synaptic_current():
+    def settling(bound):
+        stage = Stage({"c0.0": Interval(0, bound)}, RUN, (State("q", {}, Leaf((), (0,))),))
+        return BoxProof(Question(Network(1, [Layer([[1]], alpha=F(1, 2), theta=3)]), SILENT, None), (stage,))
+
+    assert check(settling(2))
+    with pytest.raises(Rejected, match=r"c0.0 must lie in \[0, 1\], but is \[0, 3/2\]"):
+        check(settling(1))
+
+
+class Borrowed(ErrorBound):
+    trusts = ("kernel", "arb")
+
+
+def test_each_channel_has_its_own_domain_and_the_spec_says_what_is_trusted():
+    spec = Borrowed(Target(((0,),), ((0, 1), (0, 5)), None), 2)
+    first, second = (Network(2, [readout([row])]) for row in ([1, 0], [0, 1]))
+    state = State(spec.start, {}, Leaf(("v0.0",), ()))
+    assert check(proof(state, network=first, spec=spec, steps=1)).trusts == ("kernel", "arb")
+    with pytest.raises(Rejected, match=r"does not accept output \[0, 5\]"):
+        check(proof(state, network=second, spec=spec, steps=1))
+    assert first_violation(Question(second, spec, 1), ((1, 5),)) == 1
+    with pytest.raises(Rejected, match="outside"):
+        first_violation(Question(first, spec, 1), ((5, 1),))
+
+
+def test_gates_are_not_replayed():
+    with pytest.raises(Rejected, match=r"^a network with gates has no single run to replay$"):
+        first_violation(Question(Network(1, [Layer([[Gate(0)]])]), EveryMap(1, 1, 1), 1), ((1,),))
 
 
 def test_the_kernel_gives_up_when_told_to():

@@ -47,7 +47,7 @@ def test_a_states_name_cannot_pass_for_words_of_the_scope(name, shown):
 
 
 def test_a_refusal_prints_no_control_character():
-    assert str(Rejected("\x1b[2Jproved\n")) == r"\x1b[2Jproved\n"
+    assert str(Rejected("\x1b[2Jproved β\n")) == r"\x1b[2Jproved β\n"
 
 
 @pytest.mark.parametrize(
@@ -103,6 +103,11 @@ def test_a_long_statement_hides_nothing():
         RunLemma(network, (), True).scope,
     ]:
         assert "1/77" in words and words.count(" + a") == 599 and "#2 stands for (#1 + a" in words
+
+
+def test_a_huge_number_in_the_wrong_place_is_named_briefly():
+    with pytest.raises(InputError, match="expected a condition, found ~1"):
+        prove(10**5000)
 
 
 def test_a_tower_of_powers_is_not_computed():

@@ -40,6 +40,15 @@ def test_between_keeps_exactly_the_numbers_between():
         assert isinstance(value, Interval) or len(wanted) <= 1
 
 
+def test_an_interval_is_closed_and_real_unless_it_says_otherwise():
+    assert between(0, 1) == Interval(0, 1)
+
+
+def test_a_single_number_meets_the_test_that_is_asked():
+    assert [both(1, 1, strict, lambda s, v: (s, v)) for strict in (False, True)] == [(1, 1), (0, 1)]
+    assert shown(F(9, 10) ** 50) == "~0.00515378"
+
+
 def test_contains_is_inclusion():
     for a, b in product(VALUES, VALUES):
         assert contains(a, b) == (POINTS[b] <= POINTS[a]), (a, b)
@@ -72,6 +81,14 @@ def test_ends_stay_open_and_bits_stay_whole():
     clock = Interval(0, 1, hi_open=True)
     assert shown(clock + 1, -2 * clock, 1 - clock, ANY, F(1, 2)) == "[1, 2) (-2, 0] (0, 1] (-inf, inf) 1/2"
     assert halves(BIT + BIT * BIT, 1)[0] == 0
+
+
+def test_no_precision_is_lost_without_need():
+    above = Interval(0, 1, lo_open=True)
+    assert (2 * BIT, -2 * BIT, BIT * BIT) == (Interval(0, 2, whole=True), Interval(-2, 0, whole=True), BIT)
+    assert -above == Interval(-1, 0, hi_open=True)
+    assert (hull(0, 1), hull(ANY, 0)) == (BIT, ANY)
+    assert above + 0 is above
 
 
 @pytest.mark.parametrize("reset", RESETS)

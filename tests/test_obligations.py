@@ -152,6 +152,7 @@ def test_a_split_needs_each_case_in_its_own_branch():
     for tree, reason in [
         (Split(fact(OUTSIDE), (ABOVE, ABOVE)), "a - 1 > 0 is used in a case where it is not known"),
         (Split(fact(OUTSIDE), (BELOW, BELOW)), "-a - 1 > 0 is used in a case where it is not known"),
+        (Split(fact(OUTSIDE), (BELOW, Cut(ONE, (BELOW, BELOW)))), "-a - 1 > 0 is used in a case where it is not known"),
         (Split(fact(OUTSIDE), (ABOVE,)), "a split has 2 cases and 1 branches"),
         (Split(Either(((fact(a > 1),),)), (ABOVE,)), "a split is on cases that are not known to cover everything"),
         (Contradiction((Term(F(-1, 2), ()),)), "a weight must be positive, but is -1/2"),
@@ -234,7 +235,7 @@ COUNT = (Ghost(k, 0, prev(k) + y),)
         (RunLemma(COUNTER, (w > 0,), False), w > 0, {"w": 0}, []),
         (RunLemma(COUNTER, (w > 0,), False), w > 1, {"w": 1}, [START]),
         (RunLemma(COPY, (), False), True, {"x0": 2}, []),
-        (RunLemma(COPY, (), False, binary=False), True, {"x0": F(1, 2)}, [GOAL]),
+        (RunLemma(COPY, (), x <= 0, binary=False), True, {"x0": F(1, 2)}, [GOAL]),
         (RunLemma(COPY, (), False, assume=x > 0), True, {"x0": 0}, []),
         (RunLemma(COPY, (), prev(x) < 1), True, {"prev(x0)": 1}, [GOAL]),
         (RunLemma(COPY, (), prev(x) < 1), True, {"prev(x0)": 2}, []),

@@ -8,7 +8,7 @@ from functools import partial, reduce
 from typing import Any, NoReturn, TypeAlias, TypeVar
 
 from prover.model.errors import InputError, require, within_limit
-from prover.model.numbers import Number, Symbolic, exact, lowest, written
+from prover.model.numbers import Number, Symbolic, brief, exact, lowest, written
 from prover.model.polynomials import MAX_BITS, bits
 from prover.model.pulse import beat
 
@@ -152,7 +152,8 @@ def unknown(kind: str, name: str) -> Symbol:
 def sorted_as(sort: str, x: Any) -> Any:
     """`x`, which must be a number (n) or a condition (c)."""
     if SORTS.get(type(x)) != sort:
-        raise InputError(f"expected {'a number' if sort == 'n' else 'a condition'}, found {repr(x)[:60]}")
+        found = brief(x) if type(x) in (int, Fraction) else repr(x)[:60]
+        raise InputError(f"expected {'a number' if sort == 'n' else 'a condition'}, found {found}")
     return x
 
 
