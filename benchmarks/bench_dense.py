@@ -45,6 +45,8 @@ def _batches(widths: tuple[int, int, int], steps: int, samples: int, density: fl
     x = (rng.random((steps, samples, widths[0])) < density).astype(np.float32)
     nets = {weights: draw(rng, widths, weights, density) for weights in ("float32", "tie-heavy")}
     networks = {weights: net.network() for weights, net in nets.items()}
+    for network in networks.values():
+        prover.run(network, x)
     for count in threads():
         work = f"`run`, {'-'.join(map(str, widths))}, {steps} steps, batch {samples}, {_threads(count)}"
         ours = {weights: call(lambda n=network: prover.run(n, x), 20) for weights, network in networks.items()}
@@ -110,12 +112,8 @@ def _braille_in_snntorch(network: prover.Network) -> Callable[[Any], Any]:
     one, two = network.layers
     first, second = linear(one.W, network.inputs, one.b), linear(two.W, len(one), two.b)
     back = linear(one.R, len(one))
-    hidden, output = (
-        snn.Synaptic(
-            float(layer.alpha), float(layer.beta), float(layer.theta), reset_mechanism="zero", reset_delay=False
-        )
-        for layer in network.layers
-    )
+    rule = {"reset_mechanism": "zero", "reset_delay": False}
+    hidden, output = (snn.Synaptic(float(l.alpha), float(l.beta), float(l.theta), **rule) for l in network.layers)
 
     @torch.no_grad()
     def forward(x: Any) -> Any:

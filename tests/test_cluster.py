@@ -85,3 +85,5 @@ def test_every_piece_is_accounted_for(cluster, monkeypatch):
 def test_a_bad_address_is_one_line():
     with pytest.raises(InputError, match="no Dask scheduler answers at 'nonsense://'"):
         prover.robust(WIRES, [[1, 0]] * 3, flips=1, cluster="nonsense://")
+    with pytest.raises(InputError, match="a cluster is an address"):
+        prover.robust(WIRES, [[1, 0]] * 3, flips=1, cluster="")

@@ -111,7 +111,7 @@ def test_braille_matches_the_recording(braille, shared):
 def test_braille_under_flips(braille):
     network, x = braille
     assert prover.robust(network, x, flips=1).details == {"winner": 1, "lead": 21, "flips": [(44, 8)]}
-    assert prover.robust(network, x[:128], flips=1).verdict == "refuted"
+    assert prover.robust(network, x[:128], flips=1).details == {"winner": 1, "lead": 48 - 61, "flips": [(44, 8)]}
     assert prover.robust(network, x[:176], flips=1).verdict == "proved"
     lost = prover.robust(network, x[:176], flips=2).counterexample
     assert lost.values["flips"] == [(0, 0), (44, 8)]

@@ -1,31 +1,25 @@
 """The command that runs a network."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from prover.cli.app import Dt, Fires, Plot, Reset, app, tell
+from prover.cli.app import Dt, Fires, LateBias, Net, Plot, Reset, Spikes, TrainOutput, app, tell
 from prover.model.errors import require
 
 
 @app.command()
 def run(
-    net: Annotated[Path, typer.Argument(metavar="NET", help="A network: .json or .nir.")],
-    spikes: Annotated[Path, typer.Argument(metavar="INPUT", help="CSV or .npy, a row a step.")],
+    net: Net,
+    spikes: Spikes,
     layer: Annotated[int | None, typer.Option(metavar="K", help="Give this spiking layer, counted from 0.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write to a .csv or .npy file.")
-    ] = None,
+    output: TrainOutput = None,
     plot: Plot = None,
     dt: Dt = None,
     reset: Reset = None,
     fires: Fires = None,
-    late_bias: Annotated[
-        bool,
-        typer.Option("--late-bias", help="Count the bias on a NIR file's cycle from step 2, as nirtorch does."),
-    ] = False,
+    late_bias: LateBias = False,
     shift: Annotated[int, typer.Option(metavar="K", help="Give the outputs K steps late, filled with 0.")] = 0,
 ) -> None:
     """The exact outputs on an input, as CSV with a row a step.
@@ -38,10 +32,6 @@ def run(
     from prover.report import progress
     from prover.report.runs import remarks
 
-    if plot is not None:
-        from prover.report.plots import check_ending, plot_run
-
-        check_ending(plot)
     network = load_network(net, dt=dt, reset=reset, fires=fires, late_bias=late_bias)
     x = trains.load(spikes, network.inputs)
     if getattr(x, "ndim", 2) == 3:
@@ -58,5 +48,7 @@ def run(
         trains.save(found.__array__() if found.batch else found.rows, output)
         tell(f"wrote {output}")
     if plot is not None:
-        plot_run(network, trains.rows(x, network.inputs), plot)
+        from prover.report.plots import plot_run
+
+        plot_run(network, x, plot)
         tell(f"wrote {plot}")

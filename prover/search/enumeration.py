@@ -41,7 +41,7 @@ def _beyond(network: Network, levels: tuple[int, ...]) -> Network:
     layers, test = network.layers, Layer(signs, theta=theta, fires=">")
     is_read = any(s.layer == len(layers) - 1 for k in range(len(layers)) for s in network.incoming(k))
     if not is_read and (last.alpha, last.beta, last.b, last.b_v) == (0, 0, 0, 0):  # a mere sum: do it there
-        sources = [replace(s, W=signs @ s.W) for s in last.sources]
+        sources = tuple(replace(s, W=signs @ s.W) for s in last.sources)
         layers, test = layers[:-1], replace(test, W=signs @ last.W, sources=sources)
     return Network(network.inputs, [*layers, test])
 
@@ -106,7 +106,10 @@ def cost(question: Question) -> float | None:
 
 
 def first_violation(question: Question, cluster: str | None = None) -> Rows | None:
-    """A shortest input that violates the spec, or None once every input has been covered."""
+    """A shortest input that violates the spec, or None once every input has been covered.
+
+    Raises Unfinished if time or memory runs out, or if the cluster loses a piece.
+    """
     from prover.search.compiled.pieces import connected
 
     tabled, n, steps = _prepared(question)[0], question.network.inputs, question.steps

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import Any, TypeAlias
 
 from prover import budget
@@ -17,6 +17,7 @@ from prover.verbs.judge import timed
 
 Found: TypeAlias = tuple[int, tuple[int, ...]]  # a lead, and the flipped positions: step * width + channel
 PIECES = 256
+QUICK = 10**9  # steps of single neurons: about a second
 
 
 def robust(network: Network, x: Any, *, flips: int, timeout: float | None = None, cluster: str | None = None) -> Result:
@@ -89,7 +90,7 @@ def _robust(network: Network, rows: Rows, flips: int, cluster: str | None) -> Re
     lead, positions = found
     places = [divmod(position, network.inputs) for position in positions]
     where = ", ".join(f"({t}, {j})" for t, j in places)
-    how = f"flipping {where}, as (row, channel) from 0" if places else "no flip"
+    how = f"flips at {where}, as (row, channel) from 0" if places else "no flip"
     size = f"all {inputs:,} inputs" if 0 < inputs < 10**18 else "all inputs"
     scope = "; ".join(filter(None, [f"{size} of {len(rows)} steps within {_flipped(flips)}", network.reading]))
     details = {"winner": winner, "lead": lead, "flips": places}
@@ -108,11 +109,12 @@ def _robust(network: Network, rows: Rows, flips: int, cluster: str | None) -> Re
 
 
 def _plain(network: Network, rows: Rows, winner: int, flips: int, found: Found) -> Found:
-    """`found`, or the first smaller lead that is least or lost among inputs with exactly so many flips."""
-    for positions in combinations(range(len(rows) * network.inputs), flips):
+    """The least of `found` and the leads with exactly so many flips. After a loss, only the last flip moves on."""
+    bits = len(rows) * network.inputs
+    for positions in combinations(range(bits), flips):
         lead = _lead(_counts(_replay(network, rows, positions)[1]), winner)
         found = (lead, positions) if lead < found[0] else found
-        if lead <= 0:
+        if found[0] <= 0 and positions[-1] == bits - 1:
             break
     return found
 
@@ -128,15 +130,14 @@ def _compiled_counts(network: Network, rows: Rows) -> list[int]:
 def _compiled(network: Network, rows: Rows, winner: int, flips: int, found: Found, cluster: str | None) -> Found:
     """The same as `_plain`."""
     from prover.search.compiled.flips import Flips
-    from prover.search.compiled.pieces import connected, results
+    from prover.search.compiled.pieces import connected, ranges, results
 
-    firsts = len(rows) * network.inputs - flips + 1
-    count = min(firsts, PIECES if flips > 1 else 16)
-    pieces = list(pairwise(firsts * j // count for j in range(count + 1)))
+    pieces = ranges(len(rows) * network.inputs - flips + 1, PIECES if flips > 1 else 16)
     job = Flips(network, rows, winner, flips, found[0])
+    wants_worst = flips == 1 and len(rows) ** 2 * network.inputs * network.neurons < QUICK
     with connected(cluster) as client, results(job, pieces, client) as answers:
         for answer in filter(None, answers):
             found = answer if answer[0] < found[0] else found
-            if found[0] <= 0:
+            if found[0] <= 0 and not wants_worst:
                 break
     return found

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from prover.search.compiled.currents import U, slot
 from prover.search.compiled.engine import Filter, Thread
 from prover.search.compiled.layout import floats
 from prover.search.compiled.machine import bare, bits_of, entry, load, some, store, zeros
-from prover.search.compiled.pieces import Job, cores, results
+from prover.search.compiled.pieces import Job, cores, ranges, results
 from prover.search.compiled.step import CLOSEST, REWOUND, SAMPLE, TIE, TIES, step
 from prover.search.runs import Approach, Run, needed, spiking_numbers
 from prover.search.scales import Scale, common
@@ -142,18 +142,15 @@ def run(network: Network, k: int, x: Any, words: Any, is_binary: bool, batch: bo
     values, scale = (np.zeros((0, 0, 0)), Scale()) if is_binary else _scaled(x)
     job, samples = _Batch(network, k, x, words, values, scale), x.shape[1]
     spikes = job.y
-    count = min(samples, cores() * (1 + x.size * network.neurons // 2**32))
-    near, tied, ties, outputs = [], [], 0, []
-    with results(job, list(pairwise(samples * j // count for j in range(count + 1)))) as found:
-        for piece in found:
-            near, tied, ties = near + piece[0], tied + piece[1], ties + piece[2]
-            outputs += piece[3]
+    count = cores() * (1 + x.size * network.neurons // 2**32)  # more pieces only where progress is worth showing
+    with results(job, ranges(samples, count)) as found:
+        near, tied, ties, outputs = zip(*found, strict=True)
     budget.progress(job.label, 1, 1)
     numbers = spiking_numbers(network)
 
-    def first(approaches: list[Any]) -> Approach | None:
-        at = Approach(*min(approaches)) if approaches else None
+    def first(by_piece: Any) -> Approach | None:
+        at = min(map(Approach._make, chain(*by_piece)), default=None)
         return at and at._replace(layer=numbers[at.layer])
 
     y = np.unpackbits(spikes.view(np.uint8), axis=2, count=network.width(k), bitorder="little")
-    return Run(tuple(outputs) or y, batch, first(near), first(tied), ties)
+    return Run(tuple(chain(*outputs)) or y, batch, first(near), first(tied), sum(ties))

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from prover import budget
-from prover.model.errors import InputError
+from prover.model.errors import InputError, require
 from prover.search.compiled.machine import DIGEST
 from prover.search.compiled.pieces import PATIENCE, Job
 
@@ -45,6 +45,7 @@ async def _fetch(client: Any, futures: list[Any]) -> Any:
 
 @contextmanager
 def client_of(address: str) -> Iterator[Any]:
+    require(isinstance(address, str) and bool(address.strip()), "a cluster is an address, such as tcp://HOST:8786")
     try:
         from distributed import Client
     except ImportError:

@@ -48,7 +48,10 @@ def _flip(e: Any, s: Any, k: int) -> None:
 
 @entry
 def _least(engine: Any, search: Any, best: int) -> int:
-    """The least lead below `best`, with its flips in `worst`. It stops at a lead that is lost."""
+    """The least lead below `best`, with its flips in `worst`.
+
+    Once the lead is lost, it only lets the last flip run to the end, for the worst loss.
+    """
     e, s, zero = bare(engine), bare(search), zeros(8)
     t = 0  # the state up to this step is that of the present flips
     for k in range(s.flips):
@@ -78,7 +81,7 @@ def _least(engine: Any, search: Any, best: int) -> int:
         k = s.flips - 1
         while k >= 0 and s.at[k] == s.steps * s.width - (s.flips - k):
             k -= 1
-        if best <= 0 or k < 0 or (k == 0 and s.at[0] + 1 == s.end):
+        if k < 0 or (best <= 0 and k < s.flips - 1) or (k == 0 and s.at[0] + 1 == s.end):
             return best
         t, position = s.at[k] // s.width, s.at[k]
         for j in range(k, s.flips):

@@ -50,7 +50,7 @@ class Vector(types.Type):  # type: ignore[misc]
         self.count, self.truth = count, truth
 
 
-@register_model(Vector)  # type: ignore[untyped-decorator]
+@register_model(Vector)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Vector) -> None:
         super().__init__(manager, kind, ir.ArrayType(TRUTHS if kind.truth else EIGHT, kind.count // 8))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from prover import budget
@@ -52,6 +53,16 @@ def cores() -> int:
     """The cores that this process may use, or NUMBA_NUM_THREADS if that is set."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, int(os.environ.get("NUMBA_NUM_THREADS") or allowed))
+
+
+def ranges(total: int, count: int) -> list[tuple[int, int]]:
+    """The numbers below `total`, in at most `count` ranges.
+
+    >>> ranges(5, 2)
+    [(0, 2), (2, 5)]
+    """
+    count = min(count, total)
+    return list(pairwise(total * k // count for k in range(count + 1)))
 
 
 @contextmanager
