@@ -23,6 +23,12 @@ SAVED = {
     "savetxt": "# a b\n1.000e+00 5.000e-01\n0.000e+00 1.000e+00\n-1.250e+00 0.000e+00\n",
     "pandas": ",0,1\n0,1.0,0.5\n1,0.0,1.0\n2,-1.25,0.0\n",
     "remarks": "x0,x1,remarks\n1,0.5,checked\n0,1,\n-1.25,0,fine\n",
+    "pandas without its index": "0,1\n1.0,0.5\n0.0,1.0\n-1.25,0.0\n",
+    "pandas, read and saved again": ",Unnamed: 0,0,1\n0,7,1,0.5\n1,2,0,1\n2,2,-1.25,0\n",
+    "rounded times": "Time [ms],0,1\n0.33,1,0.5\n0.67,0,1\n1,-1.25,0\n",
+    "savetxt header": "# t x1 x0\n0 0.5 1\n1 1 0\n2 0 -1.25\n",
+    "first remark empty": "x1,x0,remarks\n0.5,1,\n1,0,fine\n0,-1.25,\n",
+    "two letters": "y0,x1\n1,0.5\n0,1\n-1.25,0\n",
     "step column": "t,a,b\n1,TRUE,0.5\n2,FALSE,1\n3,-1.25,0\n",
 }
 
@@ -46,7 +52,18 @@ def test_a_train_reads_the_same_however_it_was_saved(read, text):
 def test_single_columns_and_column_numbers(read):
     assert read("1\n0,5\n0\n", 1) == ((1,), (F(1, 2),), (0,))
     assert read("0,1,2\n1,0,1\n", 3) == ((1, 0, 1),)
-    assert read("0,1\n1,0\n", 2) == ((0, 1), (1, 0))
+    assert read("0,1\nTrue,False\n", 2) == ((1, 0),)
+    assert read("False,True\nTrue,False\n", 2) == ((0, 1), (1, 0))
+    assert read("0\n0.5\n1.0\n", 1) == ((0,), (F(1, 2),), (1,))
+    assert read("0,1,2\n1/2,1,0\n", 3) == ((0, 1, 2), (F(1, 2), 1, 0))
+    assert read('""" A title """\n\nx0\n \n1\n', 1) == ((1,),)
+
+
+@pytest.mark.parametrize("first", [(0, 1), (1, 2)])
+def test_a_first_step_that_may_number_the_columns_is_kept_and_told(first, tmp_path):
+    trains.save([first, (1, 0)], path := tmp_path / "MY SPIKES.CSV")
+    with pytest.warns(UserWarning, match="MY SPIKES.CSV: line 1 is read as a step"):
+        assert trains.load(path, 2) == (first, (1, 0))
 
 
 @pytest.mark.parametrize(
@@ -66,6 +83,13 @@ def test_single_columns_and_column_numbers(read):
         ("0,1,2\n3,4,5\n", 3, "column numbers or a step"),
         ('"1,250",0\n', 2, "decimal or thousands"),
         ("1.5;0,5\n", 2, "one decimal mark"),
+        ("1.250;0\n", 2, "decimal or thousands"),
+        ("time,neuron\n0,3\n1,0\n5,1\n", 1, "line 4: time 5 is out of step"),
+        ("t,x0\n2,1\n1,0\n", 1, "line 3: time 1 is out of step"),
+        ("0,1,1\n1,0,0\n2,1,0\n", 2, "first column counts the rows"),
+        ("1,0,start\n0,1\n", 2, "line 1: 'start'"),
+        ("1 0\n0,1\n1,1\n", 2, "line 1: '1 0'"),
+        ("1,0\n0,1\n1\n", 1, "wrong width"),
         ("x0,x1\n", 2, "no row of numbers"),
         ("\n\n", 2, "empty"),
     ],
@@ -95,6 +119,7 @@ PARITY = "x0,prev0,y0\n0,0,0\n1,0,1\n0,1,1\n1,1,0\n"
     "text",
     [
         "Parity\n\nX0; Prev_0; Y0\n0;0;0\n1;0;1\n;;\n0;1;1\n1,0;1;0\n",
+        "# x0 prev0 y0\n0 0 0\n1 0 1\n0 1 1\n1 1 0\n",
         ",y0,x0,prev0\n0,0,0,0\n1,1,1,0\n2,1,0,1\n3,0.0,1,1\n",
     ],
 )
@@ -125,6 +150,7 @@ def test_a_table_with_t_ends_there_and_needs_only_reachable_cases():
         ("x0,x2,y0\n0,0,0\n", "x1 is missing"),
         ("x0,prev1,y0\n0,0,0\n", "prev1 has no output"),
         ("x0,prv0,y0\n-,0,0\n", "unknown column 'prv0'"),
+        ("2,-,1\nt,x0,y0\n1,-,0\n", "line 1: a row above the header"),
         ("0,1\n1,0\n", "no header"),
     ],
 )

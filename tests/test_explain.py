@@ -80,6 +80,6 @@ def test_the_example_from_the_command_line(cli, tmp_path):
     assert found.returncode == 0
     flags = shlex.split(json.loads(found.stdout)["details"]["flags"][0])
     assert cli("run", net, x, *flags).stdout.split() == recording.read_text().split()[1:]
-    missed = cli("explain", net, x, recording, "--reset", "zero", "--plot", "nearest.png")
+    missed = cli("explain", net, x, recording, "--reset", "zero", "--plot", "nearest.svg")
     assert (missed.returncode, "first at step 6, neuron 1" in missed.stdout) == (1, True)
-    assert (tmp_path / "nearest.png").exists()
+    assert "first difference: step 6" in (tmp_path / "nearest.svg").read_text()

@@ -1,23 +1,20 @@
 """The command that converts between network files."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from prover.cli.app import Dt, Fires, Reset, app, tell
+from prover.cli.app import Dt, Fires, LateBias, Net, NetOutput, Reset, app, tell
 
 
 @app.command()
 def convert(
-    net: Annotated[Path, typer.Argument(metavar="NET", help="A network: .json or .nir.")],
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="NET", help="The .json or .nir to write.")],
+    net: Net,
+    output: NetOutput,
     dt: Dt = None,
     reset: Reset = None,
     fires: Fires = None,
-    late_bias: Annotated[
-        bool, typer.Option("--late-bias", help="Count the bias on a NIR file's cycle from step 2.")
-    ] = False,
+    late_bias: LateBias = False,
     rounded: Annotated[
         bool, typer.Option("--round", help="Write the nearest float where NIR cannot hold a number.")
     ] = False,

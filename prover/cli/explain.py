@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from prover.cli.app import Dt, Fires, Json, Plot, Reset, Timeout, app, finish, tell
+from prover.cli.app import Dt, Fires, Json, Net, Plot, Reset, Spikes, Timeout, app, conclude, reading_within
 
 
 @app.command()
 def explain(
-    net: Annotated[Path, typer.Argument(metavar="NET", help="A network: .json or .nir.")],
-    spikes: Annotated[Path, typer.Argument(metavar="INPUT", help="CSV or .npy, a row a step.")],
+    net: Net,
+    spikes: Spikes,
     recording: Annotated[Path, typer.Argument(metavar="RECORDING", help="What a framework gave on it.")],
     layer: Annotated[
         int | None, typer.Option(metavar="K", help="The spiking layer that was recorded, counted from 0.")
@@ -30,14 +30,10 @@ def explain(
     import prover
     from prover.formats import trains
     from prover.formats.loading import load_network
+    from prover.verbs.explain import best_network, single
 
-    network = load_network(net, dt=dt)
-    x = trains.load(spikes, network.inputs)
-    result = prover.explain(network, x, trains.load(recording), layer=layer, reset=reset, fires=fires, timeout=timeout)
-    if plot is not None and result.details:
-        from prover.report.plots import plot_run
-        from prover.verbs.explain import best_network, single
-
-        plot_run(best_network(network, result), trains.rows(single(x)), plot)
-        tell(f"wrote {plot}")
-    finish([result], json)
+    with reading_within(timeout, "explain", json):
+        network = load_network(net, dt=dt)
+        x, recorded = trains.load(spikes, network.inputs), trains.load(recording)
+    result = prover.explain(network, x, recorded, layer=layer, reset=reset, fires=fires, timeout=timeout)
+    conclude(result, best_network(network, result) if plot else network, json, plot=plot, x=single(x))

@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
-from prover.cli.app import Dt, Fires, Json, Plot, Reset, Steps, Timeout, app
-from prover.cli.equiv import Witness, conclude
+from prover.cli.app import Dt, Fires, Json, Net, Plot, Reset, Steps, Timeout, Witness, app, conclude, reading_within
 
 
 @app.command()
 def floats(
-    net: Annotated[Path, typer.Argument(metavar="NET", help="A network: .json or .nir.")],
+    net: Net,
     dtype: Annotated[str, typer.Option(metavar="D", help="float16, bfloat16, float32 or float64.")],
     spikes: Annotated[
         Path | None, typer.Argument(metavar="[INPUT]", help="CSV or .npy; without it, all binary inputs.")
@@ -33,13 +32,8 @@ def floats(
     from prover.formats import trains
     from prover.formats.loading import load_network
 
-    network = load_network(net, dt=dt, reset=reset, fires=fires)
-    x = None if spikes is None else trains.load(spikes, network.inputs)
+    with reading_within(timeout, "floats", json):
+        network = load_network(net, dt=dt, reset=reset, fires=fires)
+        x = None if spikes is None else trains.load(spikes, network.inputs)
     result = prover.floats(network, x, steps=steps, dtype=dtype, timeout=timeout)
-    try:
-        conclude(result, network, output, None, json, None)
-    finally:
-        if plot is not None:
-            from prover.report.plots import plot_result
-
-            plot_result(result, network, plot, None if x is None else x[:steps])
+    conclude(result, network, json, output=output, plot=plot, x=None if x is None else x[:steps])

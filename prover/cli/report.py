@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from prover.cli.app import Timeout, app, tell
+from prover.cli.app import Timeout, app, tell, written
 
 
 @app.command()
@@ -32,7 +32,7 @@ def report(
 
 @app.command()
 def errata(
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write to this file.")] = None,
+    output: Annotated[Path | None, written("-o", "--output", help="Write to this file.")] = None,
 ) -> None:
     """The errata of both papers, as Markdown.
 

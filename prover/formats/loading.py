@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from prover.formats import network_json
-from prover.formats.files import read_text, reading, write_text
+from prover.formats.files import NETWORKS, check_output, read_text, reading, write_text
 from prover.formats.readings import check_rules, dt_of, reread, time_step
 from prover.model.errors import InputError, require
 from prover.model.machines import Machine
@@ -66,7 +66,7 @@ def load_network(
     late_bias: bool = False,
 ) -> Network:
     """Like `load`, where only a network will do."""
-    if Path(path).suffix.lower() in (".json", ".nir"):
+    if Path(path).suffix.lower() in NETWORKS:
         network = load(path, dt=dt, reset=reset, fires=fires, late_bias=late_bias)
         if isinstance(network, Network):
             return network
@@ -79,10 +79,9 @@ def save(network: Network, path: str | PathLike[str], *, dt: Step = None, rounde
     A number that NIR's floats cannot hold is refused, unless it may be `rounded`.
     """
     path = Path(path)
-    ending = path.suffix.lower()
     require(isinstance(network, Network), f"only a network can be saved, not a {type(network).__name__}")
-    require(ending in (".json", ".nir"), f"cannot write {path}: a network's file ends in .json or .nir")
-    if ending == ".json":
+    check_output(path, NETWORKS)
+    if path.suffix.lower() == ".json":
         write_text(path, network_json.dumps(network))
         return
     from prover.formats import nir_writer

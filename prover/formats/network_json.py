@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -47,10 +48,18 @@ class _Network(msgspec.Struct, forbid_unknown_fields=True):
     readout: _Readout | None = None
 
 
+class _Unread(msgspec.Struct, gc=False):
+    W: msgspec.Raw
+
+
+class _Outline(msgspec.Struct):
+    layers: list[_Unread]
+
+
 def read_number(value: Any) -> Any:
-    require(
-        not isinstance(value, bool | list | dict | None), f"expected a number, found {type(value).__name__}"
-    )
+    if isinstance(value, bool | list | dict | None):
+        found = "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else json.dumps(value)
+        raise InputError(f"expected a number, found {found}")
     return exact(value)
 
 
@@ -73,15 +82,11 @@ def decode(data: Any, number: Callable[[Any], Any] = read_number) -> Network:
     for k, entry in enumerate([*file.layers, *([file.readout] if file.readout else [])]):
         try:
             given = {name: getattr(entry, name) for name in PARAMETERS if hasattr(entry, name)}
-            options = {
-                name: list(map(number, v)) if isinstance(v, list) else number(v) for name, v in given.items()
-            }
+            options = {name: list(map(number, v)) if isinstance(v, list) else number(v) for name, v in given.items()}
             if isinstance(entry, _Layer):
                 sources = [Source(s.layer, s.delay, matrix(rows(s.W))) for s in entry.sources]
                 R = None if entry.R is None else rows(entry.R)
-                layers.append(
-                    Layer(rows(entry.W), R, fires=entry.fires, reset=entry.reset, sources=sources, **options)
-                )
+                layers.append(Layer(rows(entry.W), R, fires=entry.fires, reset=entry.reset, sources=sources, **options))
             else:
                 layers.append(Layer(rows(entry.W), fires=None, **options))
         except InputError as error:
@@ -116,9 +121,7 @@ def encode(network: Network, number: Callable[[Any], Any] = _written) -> dict[st
         if layer.R is not None:
             entry["R"] = rows(layer.R, k)
         if layer.sources:
-            entry["from"] = [
-                {"layer": s.layer, "delay": s.delay, "W": rows(s.W, s.layer)} for s in layer.sources
-            ]
+            entry["from"] = [{"layer": s.layer, "delay": s.delay, "W": rows(s.W, s.layer)} for s in layer.sources]
         for name, usual in PARAMETERS.items():
             value = getattr(layer, name)
             if (data := list(map(number, value)) if type(value) is tuple else number(value)) != usual:
@@ -133,7 +136,17 @@ def encode(network: Network, number: Callable[[Any], Any] = _written) -> dict[st
 
 
 def loads(text: str) -> Network:
+    if text.count("[") + text.count("{") > MAX_NEURONS:
+        _count_neurons(text)
     return decode(exact_json.loads(text))
+
+
+def _count_neurons(text: str) -> None:
+    """Refuse too many before their numbers are read. Each row of a W opens one bracket."""
+    within_limit(text.count('"W"'), MAX_NEURONS, "or more neurons")
+    with suppress(msgspec.DecodeError, RecursionError):  # reading the file in full names the fault
+        matrices = (bytes(layer.W) for layer in msgspec.json.decode(text, type=_Outline).layers)
+        within_limit(sum(W.count(b"[") + W.count(b"{") - 1 for W in matrices), MAX_NEURONS, "neurons")
 
 
 def dumps(network: Network) -> str:
@@ -141,6 +154,4 @@ def dumps(network: Network) -> str:
     file = encode(network)
     layers = ",\n  ".join(map(json.dumps, file["layers"]))
     readout = f',\n "readout": {json.dumps(file["readout"])}' if "readout" in file else ""
-    return (
-        f'{{"format": {file["format"]}, "inputs": {file["inputs"]},\n "layers": [\n  {layers}]{readout}}}\n'
-    )
+    return f'{{"format": {file["format"]}, "inputs": {file["inputs"]},\n "layers": [\n  {layers}]{readout}}}\n'

@@ -4,6 +4,7 @@ Weights and thresholds go into NIR's own fields, bit for bit. What NIR has no fi
 test, the reset rule, the first potential, the last digits of a decay) goes into metadata.
 """
 
+import io
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -150,6 +151,7 @@ def write(network: Network, path: Path, dt: Number, rounded: bool) -> list[str]:
         graph = _graph(network, Fraction(dt), dtype)
     except InputError as error:
         raise InputError(f"cannot write {path}: {error}") from None
+    nir.write(image := io.BytesIO(), graph)  # in memory, since HDF5 crashes on a full disk
     with writing(path) as scratch:
-        nir.write(scratch, graph)
+        scratch.write_bytes(image.getbuffer())
     return notes + _unspoken(network, Fraction(dt))

@@ -3,7 +3,7 @@
 import re
 
 from prover.formats import cells
-from prover.model.errors import InputError, check_steps, require
+from prover.model.errors import MAX_NEURONS, MAX_STEPS, InputError, check_steps, require, within_limit
 from prover.model.maps import CausalMap, Entry
 from prover.model.numbers import parse
 
@@ -31,16 +31,28 @@ def _step(cell: str) -> int | None:
     return int(t)
 
 
+def _refuse_late_steps(text: str) -> None:
+    header = [*map(_name, text[: text.index("\n")].split(mark := cells.separator(text)))]
+    last = text[-10_000:].rstrip().rpartition("\n")[2].split(mark)
+    if "t" in header and len(last) == len(header) and (t := last[header.index("t")]).isascii() and t.isdigit():
+        _step(t)
+
+
 def loads(text: str) -> CausalMap:
     """The map in a table.
 
     >>> loads("x0,y0\\n0,1\\n1,0")(1, [0], [0])
     (1,)
     """
+    if text.count("\n") > MAX_STEPS:  # too many steps show in the last rows, long before all are read
+        _refuse_late_steps(text)
     lines = cells.read(text)
     top = next((i for i, line in enumerate(lines) if {"x0", "y0"} <= set(map(_name, line.cells))), None)
     if top is None:
         raise InputError("no header with the columns x0 and y0; a table has t, x0, ..., prev0, ..., y0, ...")
+    for number, row in lines[:top]:
+        if sum(cell in BITS for cell in row) >= 2:
+            raise InputError(f"line {number}: a row above the header, which is in line {lines[top].number}")
     require(top + 1 < len(lines), "the table has a header and no rows")
     header, body = cells.without_remarks(list(map(_name, lines[top].cells)), lines[top + 1 :], COLUMN.fullmatch)
     for k, name in enumerate(header):
@@ -67,6 +79,10 @@ def loads(text: str) -> CausalMap:
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
         entries.append(Entry(t, *cubes))
+    last = max(entry.t or 1 for entry in entries)
+    within_limit(
+        last * sum(entry.t is None for entry in entries), MAX_NEURONS, "rows, with each - under t written out,"
+    )
     table = CausalMap(n, m, tuple(entries))
     table.machine.require_content(None)
     return table

@@ -3,21 +3,25 @@
 from functools import cache
 from os import PathLike
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
-from prover.formats import train_csv
-from prover.formats.files import read_text, reading, write_text, writing
+from prover.formats import cells, train_csv
+from prover.formats.files import TRAINS, check_output, read_text, reading, write_text, writing
 from prover.model.errors import MAX_STEPS, InputError, require, within_limit
 from prover.model.numbers import scalars, written
 from prover.model.specs import Rows
+
+OTHER_KINDS = (".xlsx", ".xls", ".ods", ".npz", ".pt", ".pth", ".pkl", ".h5", ".mat", ".nir", ".json")
 
 
 def load(path: str | PathLike[str], width: int | None = None) -> Any:
     """Exact rows from CSV, or an array from .npy (steps by channels, or steps by batch by channels)."""
     path = Path(path)
     with reading(path):
+        require(path.suffix.lower() not in OTHER_KINDS, "a train is CSV or .npy; save it as one of those")
         if path.suffix.lower() != ".npy":
-            table = train_csv.loads(read_text(path), width)
+            table = train_csv.loads(read_text(path), width, lambda guess: cells.warn(f"{path}: {guess}"))
             _check_shape(len(table), len(table[0]), width)
             return table
         import numpy as np
@@ -25,8 +29,9 @@ def load(path: str | PathLike[str], width: int | None = None) -> Any:
         try:
             # Mapping reads no data yet, so a header that declares more than the file holds fails at once.
             array = np.lib.format.open_memmap(path, mode="r")
-        except (ValueError, EOFError, OverflowError, SyntaxError) as error:
-            raise InputError(f"not a whole .npy file of numbers ({error})") from None
+        except (ValueError, EOFError, OverflowError, SyntaxError, TypeError, TokenError) as error:
+            reason = str(error).partition("\n")[0][:100]
+            raise InputError(f"not a whole .npy file of numbers ({reason})") from None
         return checked_array(np.array(array), width)
 
 
@@ -34,14 +39,10 @@ def checked_array(array: Any, width: int | None) -> Any:
     """The array as steps by channels, or steps by batch by channels."""
     import numpy as np
 
-    require(
-        array.dtype.kind in "biuf" and array.itemsize <= 8, f"the array holds {array.dtype}, not real numbers"
-    )
+    require(array.dtype.kind in "biuf" and array.itemsize <= 8, f"the array holds {array.dtype}, not real numbers")
     if array.ndim == 1 and width in (None, 1):
         array = array[:, None]
-    require(
-        array.ndim in (2, 3), f"expected steps by channels, or steps by batch by channels, not {array.shape}"
-    )
+    require(array.ndim in (2, 3), f"expected steps by channels, or steps by batch by channels, not {array.shape}")
     require(array.size > 0, "the array is empty")
     _check_shape(len(array), array.shape[-1], width)
     if array.dtype.kind == "f" and not np.isfinite(array).all():
@@ -56,9 +57,7 @@ def _check_shape(steps: int, channels: int, width: int | None) -> None:
     within_limit(steps, MAX_STEPS, "steps")
     if width is not None and channels != width:
         hint = "; it looks transposed: a row must be a step" * (steps == width)
-        raise InputError(
-            f"wrong width: {steps} steps of {channels} channels, and the network takes {width}{hint}"
-        )
+        raise InputError(f"wrong width: {steps} steps of {channels} channels, and the network takes {width}{hint}")
 
 
 def rows(x: Any, width: int | None = None) -> Rows:
@@ -67,9 +66,7 @@ def rows(x: Any, width: int | None = None) -> Rows:
     >>> rows([1, 0.5], 1)
     ((1,), (Fraction(1, 2),))
     """
-    require(
-        hasattr(x, "__len__") and not isinstance(x, str), "an input is a list or an array with a row a step"
-    )
+    require(hasattr(x, "__len__") and not isinstance(x, str), "an input is a list or an array with a row a step")
     require(getattr(x, "ndim", 2) <= 2, "this needs one input, steps by channels, and was given a batch")
     within_limit(len(x), MAX_STEPS, "steps")
     result = []
@@ -87,14 +84,13 @@ def rows(x: Any, width: int | None = None) -> Rows:
 def dumps(table: Any) -> str:
     """Exact CSV with no header."""
     text = cache(written)
-    return "".join(
-        ",".join(map(text, row)) + "\n" for row in (rows(table) if hasattr(table, "ndim") else table)
-    )
+    return "".join(",".join(map(text, row)) + "\n" for row in (rows(table) if hasattr(table, "ndim") else table))
 
 
 def save(table: Any, path: str | PathLike[str]) -> None:
     """Write CSV, or .npy where that holds every number exactly."""
     path = Path(path)
+    check_output(path, TRAINS)
     if path.suffix.lower() != ".npy":
         write_text(path, dumps(table))
         return
@@ -104,9 +100,7 @@ def save(table: Any, path: str | PathLike[str]) -> None:
     if array.dtype == object:
         for q in set(array.flat):
             fits = abs(q) < 2**1023 and float(q) == q
-            require(
-                fits, f"cannot write {path}: {written(q)[:40]} is not a float64; write CSV to keep it exact"
-            )
+            require(fits, f"cannot write {path}: {written(q)[:40]} is not a float64; write CSV to keep it exact")
         array = array.astype(np.uint8 if set(array.flat) <= {0, 1} else np.float64)
     with writing(path) as scratch, scratch.open("wb") as file:
         np.save(file, array)

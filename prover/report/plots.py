@@ -15,10 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from prover.formats import trains
-from prover.formats.files import writing
+from prover.formats.files import PICTURES, check_output, writing
 from prover.model.circuit import Circuit
 from prover.model.dynamics import outputs
-from prover.model.errors import require
 from prover.model.network import Network
 from prover.model.specs import Rows
 from prover.report import panels
@@ -27,7 +26,6 @@ from prover.report.panels import Panel
 from prover.report.terminal import value_text
 from prover.results import Counterexample, Result
 
-ENDINGS = (".png", ".svg", ".pdf")
 MOST_POTENTIALS = 4
 SAMPLE_STEPS = 24
 STYLE: Any = {
@@ -87,6 +85,8 @@ def plot_counterexample(
             found, words = replace(found, network=found.network or network), ("expected", "got")
             if "dtype" in found.values:
                 words = ("exact", found.values["dtype"])
+            elif found.step and "neuron" in found.values:
+                words = ("recorded", "nearest reading")
             elif original and found.network and found.got and not found.expected:
                 found, words = _against(found, found.network, original), ("unflipped", "flipped")
             mark = (found.step, "first difference") if found.step else None
@@ -106,7 +106,7 @@ def _against(found: Counterexample, network: Network, original: Rows) -> Counter
 
 @contextmanager
 def _page(path: str | PathLike[str]) -> Iterator[Figure]:
-    require(Path(path).suffix.lower() in ENDINGS, f"{path}: a plot's name ends in .png, .svg or .pdf")
+    check_output(Path(path), PICTURES)
     with writing(Path(path)) as scratch, rc_context(STYLE):
         figure = Figure(layout="constrained")
         yield figure

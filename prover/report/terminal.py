@@ -15,6 +15,7 @@ from prover.results import VERDICTS, Counterexample, Erratum, Result
 COLOURS = {"proved": "green", "verified": "cyan", "tested": "blue", "refuted": "red", "undecided": "yellow"}
 MOST_STEPS = 40
 MOST_CHANNELS = 16
+WRONG = "first wrong step"
 
 
 def value_text(value: Any) -> str:
@@ -26,8 +27,10 @@ def value_text(value: Any) -> str:
     return brief(value) if type(value) in (int, Fraction) else str(value)
 
 
-def spike_rows(found: Counterexample) -> list[str]:
-    """A line a channel and a column a step, with the first wrong step marked."""
+def spike_rows(found: Counterexample, width: int = 100) -> list[str]:
+    """A line a channel and a column a step, with the first wrong step marked. The earliest steps make room."""
+    if not found.input or (found.step is None and "flips" in found.values):
+        return []  # the flips say where to look, and the last few steps would not
     last = found.step or len(found.input)
     first = max(0, last - MOST_STEPS)
     steps = range(first, min(len(found.input), first + MOST_STEPS))
@@ -48,11 +51,19 @@ def spike_rows(found: Counterexample) -> list[str]:
         table += [(f"{label} {letter}{k}", [brief(rows[t][k]) for t in steps]) for k in channels]
     margin = max(len(label) for label, _ in table)
     widths = [max(len(cells[j]) for _, cells in table) for j in range(len(steps))]
-    lines = [f"{label:<{margin}}  {' '.join(map(str.rjust, cells, widths))}" for label, cells in table]
+    start, end = 0, len(steps)
+    while end - start > 1 and margin + 1 + sum(widths[start:end]) + end - start > width:
+        start, end = (start, end - 1) if first + end > last else (start + 1, end)
+    lines = [
+        f"{label:<{margin}}  {' '.join(map(str.rjust, cells[start:end], widths[start:]))}" for label, cells in table
+    ]
     if found.step:
-        lines.append(" " * (margin + sum(widths[: last - first]) + last - first) + "^ first wrong step")
-    if len(steps) < len(found.input) or hidden:
-        lines.append(f"({len(found.input) - len(steps)} steps and {hidden} rows not shown; --json has them all)")
+        column = margin + sum(w + 1 for w in widths[start : last - first])
+        fits = column + len(WRONG) + 2 <= width
+        lines.append(" " * column + f"^ {WRONG}" if fits else f"{WRONG} ^".rjust(column + 1))
+    left_out = {"step": len(found.input) - (end - start), "row": hidden}
+    if parts := [f"{count:,} {what}{'s' * (count > 1)}" for what, count in left_out.items() if count]:
+        lines.append(f"({' and '.join(parts)} not shown; --json has them all)")
     return lines
 
 
@@ -70,8 +81,7 @@ def _wrapped(label: str, text: str, indent: int, width: int) -> list[str]:
 def _witness(found: Counterexample, indent: int, width: int) -> Iterator[str]:
     for key, value in found.values.items():
         yield from _wrapped(f"{key}: ", value_text(value), indent, width)
-    if found.input:
-        yield from (" " * indent + line for line in spike_rows(found))
+    yield from (" " * indent + line for line in spike_rows(found, width - indent))
 
 
 def _erratum(erratum: Erratum, width: int) -> Iterator[str]:
@@ -130,7 +140,7 @@ def show(result: Result, gap: bool = False, short: bool = False) -> None:
         styled.highlight_regex(rf"(?m)^ *{verdict}(?= )", f"bold {colour}")
     styled.highlight_regex(r"(?m)^  (scope|trusts|assumes|note|parts|counterexample)\b", "dim")
     styled.highlight_regex(r"(?m)^  \[.*$", "bold")
-    styled.highlight_regex(r"\^ first wrong step", "bold red")
+    styled.highlight_regex(rf"\^ {WRONG}|{WRONG} \^", "bold red")
     Console(soft_wrap=True).print(styled)
 
 

@@ -81,6 +81,8 @@ def explain(
 
 def best_network(network: Network, result: Result) -> Network:
     """`network` under the first reading of its explanation, without the shift."""
+    if not result.details:
+        return network
     best = Reading(**result.details["readings"][0])
     base = (best.late_bias and with_late_bias(network)) or network
     return reread(base, reset=best.reset, fires=best.fires)
@@ -167,7 +169,10 @@ def _search(
     distance, nearest, got = min(misses, key=lambda miss: miss[0])
     step = next(t for t in range(len(rows)) if got[t] != wanted[t]) + 1
     neuron = list(map(ne, got[step - 1], wanted[step - 1])).index(True)
-    witness = Counterexample(rows[:step], step, wanted[:step], got[:step], values={"neuron": neuron})
+    values: dict[str, Any] = {"neuron": neuron}
+    if layer is not None:
+        values = {"compared": f"spiking layer {layer}", "layer": layer} | values
+    witness = Counterexample(rows[:step], step, wanted[:step], got[:step], values=values)
     return replace(
         decided(STATEMENT, False, scope=f"{len(misses)} readings on {scope}", trusts=["engine"], witness=witness),
         notes=(
