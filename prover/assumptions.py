@@ -17,7 +17,6 @@ FACTS = {
     "Riesz representation": "A continuous, causal, regular, time-homogeneous linear functional on C_0 is a "
     "convolution with an integrable kernel (Theorem 3.1 of the nonlinear paper).",
     "Airy tail bound": "For x > 0, 0 < Ai(x) <= exp(-2 x^(3/2) / 3) / (2 sqrt(pi) x^(1/4)).",
-    "prime number theorem": "The n-th prime is asymptotic to n log n.",
     "Stirling's formula": "n! is asymptotic to sqrt(2 pi n) (n/e)^n.",
     "IEEE 754": "Each floating-point operation gives its exact result rounded to the nearest, ties to even.",
 }
