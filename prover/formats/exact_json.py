@@ -28,7 +28,7 @@ def _number(text: str) -> Number:
     if len(text) < 19 and text.lstrip("-").isdigit():
         return int(text)
     value = parse(text)
-    return value if abs(value) < 2**63 else Fraction(value)
+    return value if -(2**63) < value < 2**63 else Fraction(value)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def check_format(version: int) -> None:
 
 def number(q: Number) -> int | str:
     """An integer that every JSON reader keeps exact, or text such as "1/3"."""
-    return int(q) if q.denominator == 1 and abs(q) <= 2**53 else written(q)
+    return int(q) if q.denominator == 1 and abs(q.numerator) <= 2**53 else written(q)
 
 
 def plain(value: Any) -> Any:
