@@ -14,9 +14,12 @@ from prover import InputError, Layer, Network, Source, floats, readout
 from prover.formats import trains
 from prover.model.circuit import Circuit
 from prover.rounding import search
+from prover.rounding.bounds import Bounds
+from prover.rounding.exact import exact_spikes
 from prover.rounding.machine import ORDERS, bfloat16
 from prover.rounding.precision import PRECISIONS
-from prover.rounding.shadow import TooMany
+from prover.rounding.screen import close_neurons
+from prover.rounding.shadow import Shadow, TooMany, follow
 from prover.rounding.sweep import close_calls
 
 DTYPES = list(PRECISIONS)
@@ -142,6 +145,34 @@ def test_no_legal_run_contradicts_a_proof_on_all_inputs(dtype):
         elif result.verdict == "refuted":
             check_witness(network, result)
     assert verdicts.count("proved") > 15 and "refuted" in verdicts
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_the_screen_passes_no_neuron_that_the_exact_bound_doubts(dtype):
+    rng, p, passed = random.Random(dtype), PRECISIONS[dtype], 0
+    for _ in range(80):
+        network = oracle.random_network(rng, 2, 2, near_ties(dtype), max_layers=3, readout=False)
+        rows = tuple(tuple(rng.choice([0, 1, 1, 1, F(1, 3)]) for _ in range(2)) for _ in range(5))
+        circuit, layers = Circuit(network), search.watched(network)
+        names = search.names_in(circuit, layers)
+        fired = exact_spikes(circuit, names, rows)
+        for name in set(names) - close_neurons(circuit, layers, p, rows, fired):
+            passed += 1
+            assert follow(Shadow(circuit, [name], Bounds(p)), rows, fired) is None
+    assert passed > 100
+
+
+def test_a_wide_network_gets_the_same_answer_by_the_quick_ways(monkeypatch):
+    rng = random.Random(0)
+    network = Network(3, [*dense(rng, 3, 20).layers, readout([["1/3"] * 20]), Layer([[0]] * 4, b="1/10", beta=1)])
+    rows = [[rng.randrange(2) for _ in range(3)] for _ in range(20)]
+    answers = []
+    for quick in (False, True):
+        monkeypatch.setattr(search, "LONG", 0 if quick else math.inf)
+        monkeypatch.setattr("prover.rounding.exact.is_small", lambda *_, quick=quick: not quick)
+        results = [floats(network, rows, dtype=dtype) for dtype in DTYPES]
+        answers.append([(r.verdict, r.counterexample and r.counterexample.got) for r in results])
+    assert answers[0] == answers[1] and {verdict for verdict, _ in answers[0]} >= {"proved", "refuted"}
 
 
 def dense(rng, inputs, n, reset="zero"):
@@ -282,6 +313,20 @@ def test_the_ends_of_the_range(network, x):
     assert floats(network, x, dtype="float32")
     if all(cell in (0, 1) for cell in x[0]):
         assert not floats(network, steps=1, dtype="float16")
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        Layer([[2**15]], beta=1, theta=2**14, reset="zero-late"),  # (1 - p) * h
+        Layer([[2**15]], theta=-(2**15), reset="printed-1"),  # (v - theta) * (1 - s)
+    ],
+)
+def test_an_overflow_that_a_reset_multiplies_by_zero_is_not_cleared(layer):
+    network = Network(1, [layer])
+    for question in ({"x": [1, 1, 1]}, {"steps": 3}, {}):
+        assert not floats(network, dtype="float16", **question)
+        assert floats(network, dtype="float32", **question)
 
 
 def test_a_leaky_neuron_with_margins_is_cleared_for_every_length():

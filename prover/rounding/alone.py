@@ -16,7 +16,7 @@ from prover.model.rule import LATE
 from prover.rounding.bounds import Bounds, Unsure
 from prover.rounding.grid import Exactly, Grid
 from prover.rounding.precision import Precision
-from prover.rounding.shadow import Departure, Shadow, TooMany, explore, retyped
+from prover.rounding.shadow import MASKING, Departure, Shadow, TooMany, explore, masked, retyped
 
 # Work on one kind of neuron, after which it is left to the search of the whole network.
 MOST_MOVES = 3000
@@ -88,6 +88,8 @@ def _exact(circuit: Circuit, p: Precision, steps: int | None) -> bool:
         for _ in range(steps or MOST_ROUNDS):
             budget.tick()
             _, c, u = respond(node, (*state, *sources), arithmetic.decide)
+            if layer.reset in MASKING:
+                arithmetic.stored(masked(node.cell, c, state[1]))
             before, state = state, (state[0] | arithmetic.stored(c), state[1] | arithmetic.stored(u))
             if state == before:
                 return True

@@ -49,6 +49,8 @@ class Float:
         return Float(self.run, self.run.cast(self.value + b.value), self.terms + b.terms)
 
     def __mul__(self, other: "Float | int") -> "Float":
+        if type(other) is int and other == 1:
+            return self
         b = self.run.lifted(other)
         if self.terms == (1,) or b.terms == (1,):
             return b if self.terms == (1,) else self

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,8 +15,9 @@ from prover.model.network import PARAMETERS, Network
 from prover.model.specs import Rows
 from prover.rounding.alone import uncleared
 from prover.rounding.bounds import Bounds
+from prover.rounding.exact import exact_spikes
 from prover.rounding.precision import Precision
-from prover.rounding.shadow import Departure, Shadow, TooMany, exact_spikes, explore, follow
+from prover.rounding.shadow import Departure, Fired, Shadow, TooMany, explore, follow
 
 if TYPE_CHECKING:
     from prover.rounding.witness import Witness
@@ -26,6 +27,7 @@ PROBE_STEPS = 128
 FIRST_MOVES = 400  # enough to see whether states merge
 MOST_BITS, SHORT_BITS = 28, 20  # input bits that a sweep takes on: to finish the question, and if it cannot
 MOST_DOUBTS = 100
+WIDE, LONG = 8, 2000  # neurons a layer, and steps of a neuron, from which NumPy is the quicker
 
 
 @dataclass
@@ -64,19 +66,34 @@ def _too_large(circuit: Circuit, p: Precision) -> list[Departure]:
     return []
 
 
+def _suspects(circuit: Circuit, names: list[str], p: Precision, rows: Rows, spikes: Sequence[Fired]) -> list[str]:
+    """Those of `names` that may depart on this input. The exact bound is slow, so a coarser one goes first."""
+    layers = watched(circuit.network)
+    if len(names) < WIDE * len(layers) or len(names) * len(rows) < LONG:
+        return names
+    from prover.rounding.screen import close_neurons
+
+    close = close_neurons(circuit, layers, p, rows, spikes)
+    return [name for name in names if name in close]
+
+
 def one_input(circuit: Circuit, p: Precision, rows: Rows, found: Finding) -> None:
     """Bound each layer by itself, so that a doubt about one leaves the others' answers standing."""
     layers = watched(circuit.network)
     names = names_in(circuit, layers)
-    spikes = list(exact_spikes(circuit, names, rows))
+    spikes = exact_spikes(circuit, names, rows)
     found.method = "a running error bound"
     if doubts := _too_large(circuit, p):
         found.doubts = doubts
     else:
-        departures = {k: follow(Shadow(circuit, circuit.names(k), Bounds(p)), rows, spikes) for k in layers}
+        suspects = set(_suspects(circuit, names, p, rows, spikes))
+        close = {k: [name for name in circuit.names(k) if name in suspects] for k in layers}
+        departures = {
+            k: follow(Shadow(circuit, close[k], Bounds(p)), rows, spikes) if close[k] else None for k in layers
+        }
         found.doubts = [d for d in departures.values() if d]
         found.cleared = [k for k, d in departures.items() if d is None]
-        names = names_in(circuit, [k for k, d in departures.items() if d])
+        names = [name for k, d in departures.items() if d for name in close[k]]
     if found.doubts:
         from prover.rounding import witness
 
@@ -128,14 +145,17 @@ class _Hunt:
 
     def tried(self, rows: Rows) -> bool:
         """Note where the bound fails on one input, and tell whether a real run changes a spike there."""
-        spikes = list(exact_spikes(self.circuit, self.names, rows))
-        if self.shadow:
-            if (departure := follow(self.shadow, rows, spikes)) is None:
+        names, spikes = self.names, exact_spikes(self.circuit, self.names, rows)
+        if shadow := self.shadow:
+            names = _suspects(self.circuit, names, self.p, rows, spikes)
+            if names != self.names:
+                shadow = Shadow(self.circuit, names, Bounds(self.p))
+            if (departure := follow(shadow, rows, spikes)) is None:
                 return False
             self.found.doubts.append(departure)
         from prover.rounding import witness
 
-        self.found.witness = witness.on_input(self.circuit, self.names, self.p, rows, spikes)
+        self.found.witness = witness.on_input(self.circuit, names, self.p, rows, spikes)
         return self.found.witness is not None
 
     def searched(self, shadow: Shadow) -> bool:

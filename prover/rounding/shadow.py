@@ -4,7 +4,7 @@ Up to the first changed spike, a floating-point run has the same spikes as the e
 neuron departs while it is fed the exact spikes, there is no first changed spike.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, product
@@ -12,9 +12,9 @@ from typing import Any, Protocol
 
 from prover import budget
 from prover.model.circuit import LAST, NOTHING, Circuit, Node, in_order, state_of
-from prover.model.dynamics import respond, step, trace
+from prover.model.dynamics import respond, step
 from prover.model.numbers import Number
-from prover.model.rule import Then
+from prover.model.rule import Cell, Then, compare, update
 from prover.model.specs import Rows
 from prover.rounding.bounds import Unsure
 
@@ -23,6 +23,7 @@ Pair = tuple[State, State]  # the exact state, and the shadow's
 Path = tuple[Any, tuple[Number, ...]] | None  # an input: the path so far, and one more row
 Fired = frozenset[str]
 UNUSED = "unused"
+MASKING = ("zero-late", "printed-1")
 
 
 class Arithmetic(Protocol):
@@ -58,6 +59,12 @@ def retyped(node: Node, number: Any) -> Node:
     return replace(node, cell=cell, bias=number(node.bias), weights=tuple(map(number, node.weights)))
 
 
+def masked(n: Cell, c: Any, u: Any) -> Any:
+    """What a MASKING reset may multiply by 0. It must not overflow, as infinity times 0 is no number."""
+    h, _, _ = update(Cell(beta=n.beta, b_v=n.b_v), 0, u, c, compare)
+    return h - n.theta if n.reset == "printed-1" else h
+
+
 class Shadow:
     """The neurons called `names`, with the sums of delayed synapses and the real values that they read."""
 
@@ -74,11 +81,12 @@ class Shadow:
         self.kept = state_of(self.nodes)
         self.start: State = tuple(self.number(circuit.initial(name)) for name in self.kept)
         self._last = [LAST + name for name in self.kept]
-        self._silence = {name: 0 for node in found for name in node.reads if name[0] == "s"} | {NOTHING: 0}
+        self._heard = frozenset([name for node in found for name in node.reads if name[0] == "s"])
+        self._silence = dict.fromkeys([*self._heard, NOTHING], 0)
 
     def advance(self, state: State, row: Sequence[Number], fired: Fired) -> tuple[dict[str, Any], State]:
         """Every value of one step, and the state after it. Other neurons spike as `fired` says."""
-        values: dict[str, Any] = self._silence | dict.fromkeys(fired, 1)
+        values: dict[str, Any] = self._silence | dict.fromkeys(fired & self._heard, 1)
         values.update(zip(self._last, state, strict=True))
         stored, decide = self.arithmetic.stored, self.arithmetic.decide
         name = "x"
@@ -87,7 +95,10 @@ class Shadow:
                 values[name] = int(x) if x in (0, 1) else self.number(x)
             for node in self.nodes:
                 name = node.name
-                values[name], c, u = respond(node, node.read(values), decide)
+                read = node.read(values)
+                values[name], c, u = respond(node, read, decide)
+                if node.cell.reset in MASKING:
+                    stored(masked(node.cell, c, read[1]))
                 # A sum of delayed synapses stays open, so that its terms may mix with the others.
                 if name[0] != "r":
                     values[node.u or UNUSED] = stored(u)  # even if unused, it must not overflow
@@ -108,13 +119,6 @@ class Shadow:
 
 def fired_in(values: dict[str, Any]) -> Fired:
     return frozenset([name for name, value in values.items() if name[0] == "s" and value])
-
-
-def exact_spikes(circuit: Circuit, names: Iterable[str], rows: Rows) -> Iterator[Fired]:
-    """Who fires at each step, among `names` and the neurons that they depend on."""
-    for t, values in enumerate(trace(circuit, names, rows), 1):
-        budget.progress("exact run", t, len(rows))
-        yield fired_in(values)
 
 
 def follow(shadow: Shadow, rows: Rows, spikes: Sequence[Fired]) -> Departure | None:

@@ -1,8 +1,8 @@
 """Sweep all inputs of a few steps in NumPy, with a coarser bound, and pick out the few that come close.
 
 A `Ball` holds, for many inputs at once, a float64 centre and a radius that covers both the exact value and
-every floating-point run. A sum of n products, in any order, errs by at most 2 n u times the sum of their
-sizes if n u <= 1/2, where u is the unit roundoff. We count u for the format and for our own float64.
+every floating-point run. A sum of n products, in any order, errs by at most n u / (1 - n u) times the sum of
+their sizes, where u is the unit roundoff. We count u for the format and for our own float64.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -40,6 +40,10 @@ class Ball:
 
     def parts(self) -> tuple[Any, ...]:
         return self.centre, self.radius, self.size, self.terms
+
+    def pick(self, lanes: Any) -> "Ball":
+        parts = [part[lanes] if np.size(part) > 1 else part for part in self.parts()[: 4 if self.open else 2]]
+        return Ball(self.sweep, *parts)
 
     def __add__(self, other: "Ball | int") -> "Ball":
         b = self.sweep.lifted(other)
@@ -80,7 +84,11 @@ class Sweep:
     def number(self, q: Number) -> Ball:
         if q in (0, 1):
             return self.one if q else self.zero
-        return Ball(self, float(q), 2 * self.unit * abs(float(q)) + self.tiny)
+        return self.numbers(q)
+
+    def numbers(self, values: Number | Sequence[Number]) -> Ball:
+        centre = np.array(values, dtype=float)
+        return Ball(self, centre, 2 * self.unit * abs(centre) + self.tiny)
 
     def lifted(self, v: Ball | int) -> Ball:
         return v if isinstance(v, Ball) else self.number(v)
@@ -89,8 +97,9 @@ class Sweep:
         v = self.lifted(v)
         if not v.open:
             return v
-        share = 2 * v.terms * self.unit
-        self.sure = self.sure & (share <= 1) & (v.size < self.largest)
+        roundoffs = np.minimum(v.terms * self.unit, 0.5)
+        self.sure = self.sure & (roundoffs < 0.5) & (v.size < self.largest)
+        share = roundoffs / (1 - roundoffs)
         return Ball(self, v.centre, (v.radius + share * v.size + v.terms * self.tiny) * SLACK)
 
     def decide(self, v: Ball | int, theta: Ball, strict: bool, then: Then) -> tuple[Any, Any]:
@@ -135,10 +144,6 @@ def close_calls(
     nodes = [retyped(node, number) for node in circuit.cone(names)]
     kept = state_of(nodes)
 
-    def pick(v: Ball, lanes: Any) -> Ball:
-        parts = [part[lanes] if np.size(part) > 1 else part for part in v.parts()]
-        return Ball(sweep, *parts[: 4 if v.open else 2])
-
     # An input is a number in base n. Each entry is a step, a slice of inputs, and the states that they start from.
     todo = [(1, np.zeros(1, dtype=np.int64), {name: number(circuit.initial(name)) for name in kept})]
     done = 0
@@ -149,7 +154,7 @@ def close_calls(
         sweep.sure = np.ones(len(codes), dtype=bool)
         with np.errstate(all="ignore"):
             x = {name: table[last, k] for k, name in enumerate(circuit.inputs)}
-            values = step(nodes, {name: pick(v, parents) for name, v in state.items()}, x, sweep.decide)
+            values = step(nodes, {name: v.pick(parents) for name, v in state.items()}, x, sweep.decide)
             for node in nodes:
                 if node.name[0] == "v":
                     sweep.stored(values[node.name])  # it must not overflow
@@ -162,4 +167,4 @@ def close_calls(
         done += len(codes) if t == steps else 0
         budget.progress("inputs", done, n**steps)
         for lanes in np.array_split(clear, -(-len(clear) * n // max(LANES, n))) if t < steps else ():
-            todo.append((t + 1, codes[lanes], {name: pick(v, lanes) for name, v in state.items()}))
+            todo.append((t + 1, codes[lanes], {name: v.pick(lanes) for name, v in state.items()}))

@@ -10,15 +10,17 @@ from prover.model.network import Network
 from prover.model.specs import Rows
 from prover.results import Counterexample, Result, undecided
 from prover.rounding import search
+from prover.rounding.exact import exact_spikes
 from prover.rounding.precision import Precision, precision
 from prover.rounding.search import Finding
-from prover.rounding.shadow import Departure, Fired, exact_spikes
+from prover.rounding.shadow import Departure, Fired
 from prover.search.runs import needed
 from prover.verbs.judge import timed
 
 FORMULA = "c = alpha*c + W x + R s + b, v = beta*u + c + b_v"
 COVERS = "rounded parameters and inputs, any order of summation, fused or not"
 LOOK_AHEAD = 32
+SHOWN = 10**6  # synapses times steps that a counterexample goes on for, past the changed spike
 TRUSTS, ASSUMES = ("engine",), ("IEEE 754",)
 
 
@@ -67,7 +69,9 @@ def _answer(statement: str, network: Network, p: Precision, rows: Rows | None, s
         return Result("proved", statement, f"{scope}; {COVERS}", TRUSTS, ASSUMES, notes=notes)
     parts = _cleared(network, p, found.cleared, scope)
     if found.witness:
-        witness, note = _replayed(circuit, p, found.witness.order, rows or found.witness.departure.rows)
+        begun = found.witness.departure.rows
+        shown = rows[: len(begun) + max(LOOK_AHEAD, SHOWN // max(network.synapses, 1))] if rows else begun
+        witness, note = _replayed(circuit, p, found.witness.order, shown)
         return Result("refuted", statement, scope, TRUSTS, parts=parts, counterexample=witness, notes=(note,))
     doubt = min(found.doubts, key=lambda d: len(d.rows))
     note = "No run that was tried changes a spike, but another order of summation may."
@@ -120,7 +124,7 @@ def _replayed(circuit: Circuit, p: Precision, order: str, rows: Rows) -> tuple[C
 
     network = circuit.network
     names = search.names_in(circuit, search.watched(network))
-    exact, rounded = list(exact_spikes(circuit, names, rows)), replay(circuit, names, p, order, rows)
+    exact, rounded = exact_spikes(circuit, names, rows), replay(circuit, names, p, order, rows)
     t = next(t for t in range(len(rows)) if exact[t] != rounded[t])
     changed = exact[t] ^ rounded[t]
     name = next(name for name in names if name in changed)
@@ -146,7 +150,7 @@ def _timing(circuit: Circuit, p: Precision, order: str, name: str, rows: Rows, s
     held = (rows + rows[-1:] * LOOK_AHEAD)[: step + LOOK_AHEAD]
     cone = [node.name for node in circuit.cone([name]) if node.name[0] == "s"]
     runs = [
-        ("exact arithmetic", list(exact_spikes(circuit, cone, held))),
+        ("exact arithmetic", exact_spikes(circuit, cone, held)),
         (p.name, replay(circuit, cone, p, order, held)),
     ]
     (first, _), (second, other) = runs if name in runs[0][1][step - 1] else runs[::-1]
