@@ -27,7 +27,8 @@ DETECTOR = ROOT / "examples/detector.json"
 TOKEN = re.compile(rb'"[^"\n]*"|[\w.]+|\s+|.', re.DOTALL)
 ODD = [
     *b'0 1 2 -1 - * 0.5 1/0 1/3 1e400 1e9999 1e99999 999999999 NaN null true [] {} [[]] "" "x" "-1" " , ; #'.split(),
-    *b".i .r t x0 y0 x9 prev0 prev( count( ( ) [ ] { } -> -- = < / \\ not lambda subgraph __start0 __import__('os')".split(),
+    *b".i .r t x0 y0 x9 prev0 prev( count( ( ) [ ] { } -> -- = < / \\ not lambda subgraph".split(),
+    *b"__start0 __import__('os') '\\d' 1if 0x1f 1_0".split(),
     *(b"", b"\n", b"\r", b"\t", b"\0", b"\xff", b"9" * 5000, b"\x1b[2J", b'"a\nb"'),
     *(text.encode() for text in ("\u00b2", "\u0661", "\u2028")),
 ]
@@ -161,11 +162,12 @@ def test_an_output_is_refused_before_any_input_is_read(cli, words, cause):
     assert cause in done.stderr
 
 
-@pytest.mark.parametrize("name", ["old.json", "old.nir"])
+@pytest.mark.parametrize("name", ["old.json", "old.nir", "old.pdf"])
 def test_a_full_disk_leaves_the_old_file(cli, tmp_path, name):
     (tmp_path / name).write_text("old")
-    done = cli("convert", DETECTOR, "-o", name, preexec_fn=capped(resource.RLIMIT_FSIZE, 100))
-    assert (done.returncode, done.stderr) == (2, f"error: cannot write {name}: File too large\n")
+    words = ("holds", DETECTOR, "y0", "--plot") if name == "old.pdf" else ("convert", DETECTOR, "-o")
+    done = cli(*words, name, preexec_fn=capped(resource.RLIMIT_FSIZE, 100))
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (2, f"error: cannot write {name}: File too large")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from prover.formats.files import NETWORKS, PICTURES, TRAINS, check_output
+from prover.report import progress
 
 if TYPE_CHECKING:
     from prover.model.network import Network
@@ -60,6 +61,7 @@ Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Enumerate 
 
 def tell(line: str) -> None:
     """A line that is no result: an assumption about a file, or what was written."""
+    progress.clear()
     print(line, file=sys.stderr)
 
 
@@ -68,7 +70,7 @@ def finish(results: Iterable["Result"], json: bool, certificate: Path | None = N
     from prover.report import terminal
     from prover.results import exit_code
 
-    done = []
+    done: list[Result] = []
     for result in results:
         if json:
             from prover.formats import result_json

@@ -49,7 +49,7 @@ def read(text: str) -> list[Line]:
     """Without blank lines, `#` comments, and columns at either edge that are blank throughout."""
     mark = separator(text)
     within_limit(text.count("\n"), MAX_NEURONS, "lines")
-    if text.count(mark) > MAX_NEURONS:
+    if text.count(mark) >= MAX_NEURONS:
         within_limit(1 + max(line.count(mark) for line in text.split("\n")), MAX_NEURONS, "columns")
     reader = csv.reader(io.StringIO(SAVETXT.sub("", text)), delimiter=mark, skipinitialspace=True)
     lines: list[Line] = []

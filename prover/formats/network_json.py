@@ -82,7 +82,9 @@ def decode(data: Any, number: Callable[[Any], Any] = read_number) -> Network:
     for k, entry in enumerate([*file.layers, *([file.readout] if file.readout else [])]):
         try:
             given = {name: getattr(entry, name) for name in PARAMETERS if hasattr(entry, name)}
-            options = {name: list(map(number, v)) if isinstance(v, list) else number(v) for name, v in given.items()}
+            options: dict[str, Any] = {
+                name: list(map(number, v)) if isinstance(v, list) else number(v) for name, v in given.items()
+            }
             if isinstance(entry, _Layer):
                 sources = [Source(s.layer, s.delay, matrix(rows(s.W))) for s in entry.sources]
                 R = None if entry.R is None else rows(entry.R)

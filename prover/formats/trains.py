@@ -72,7 +72,7 @@ def rows(x: Any, width: int | None = None) -> Rows:
     result = []
     for t, row in enumerate(x, 1):
         try:
-            result.append(scalars(row if isinstance(row, list | tuple) or getattr(row, "ndim", 0) else [row]))
+            result.append(scalars(row if isinstance(row, list | tuple) or getattr(row, "ndim", 0) > 0 else [row]))
         except InputError as error:
             raise InputError(f"step {t}: {error}") from None
         if len(result[-1]) != len(result[0]):

@@ -1,5 +1,6 @@
 """Pictures of runs and of counterexamples. They illustrate; no verdict rests on them."""
 
+import io
 import random
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -87,6 +88,7 @@ def plot_counterexample(
                 words = ("exact", found.values["dtype"])
             elif found.step and "neuron" in found.values:
                 words = ("recorded", "nearest reading")
+                title += "\nHidden spikes and the potential are drawn unshifted." * ("shift" in found.values)
             elif original and found.network and found.got and not found.expected:
                 found, words = _against(found, found.network, original), ("unflipped", "flipped")
             mark = (found.step, "first difference") if found.step else None
@@ -107,11 +109,14 @@ def _against(found: Counterexample, network: Network, original: Rows) -> Counter
 @contextmanager
 def _page(path: str | PathLike[str]) -> Iterator[Figure]:
     check_output(Path(path), PICTURES)
-    with writing(Path(path)) as scratch, rc_context(STYLE):
+    with rc_context(STYLE):
         figure = Figure(layout="constrained")
         yield figure
-        ending = scratch.suffix.lower()[1:]
-        figure.savefig(scratch, format=ending, dpi=130, metadata={"Date": None} if ending == "svg" else None)
+        ending = Path(path).suffix.lower()[1:]
+        image = io.BytesIO()  # the PDF writer would hide a full disk behind an error of its own
+        figure.savefig(image, format=ending, dpi=130, metadata={"Date": None} if ending == "svg" else None)
+    with writing(Path(path)) as scratch:
+        scratch.write_bytes(image.getbuffer())
 
 
 def _run(

@@ -1,5 +1,6 @@
 """A progress bar on standard error, once work has gone on long enough to need one."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -32,9 +33,9 @@ def progress_bar() -> Iterator[None]:
             elif time.monotonic() > due:
                 due = time.monotonic() + 0.1
                 bar = ("#" * (WIDTH * done // total)).ljust(WIDTH, ".")
-                print(
-                    f"\r\x1b[K{label} [{bar}] {100 * done // total}%\r", end="", file=sys.stderr, flush=True
-                )
+                # A line that wrapped could not be wiped. The start of the label makes room.
+                line = f"{label} [{bar}] {100 * done // total}%"[1 - max(2, shutil.get_terminal_size().columns) :]
+                print(f"\r\x1b[K{line}\r", end="", file=sys.stderr, flush=True)
 
     token = budget.watcher.set(draw if sys.stderr.isatty() else None)
     try:

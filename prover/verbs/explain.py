@@ -172,6 +172,8 @@ def _search(
     values: dict[str, Any] = {"neuron": neuron}
     if layer is not None:
         values = {"compared": f"spiking layer {layer}", "layer": layer} | values
+    if nearest.shift:
+        values["shift"] = nearest.shift
     witness = Counterexample(rows[:step], step, wanted[:step], got[:step], values=values)
     return replace(
         decided(STATEMENT, False, scope=f"{len(misses)} readings on {scope}", trusts=["engine"], witness=witness),
