@@ -85,7 +85,7 @@ def test_ends_stay_open_and_bits_stay_whole():
 
 def test_no_precision_is_lost_without_need():
     above = Interval(0, 1, lo_open=True)
-    assert (2 * BIT, -2 * BIT, BIT * BIT) == (Interval(0, 2, whole=True), Interval(-2, 0, whole=True), BIT)
+    assert (Interval(0, 2, whole=True), Interval(-2, 0, whole=True), BIT) == (2 * BIT, -2 * BIT, BIT * BIT)
     assert -above == Interval(-1, 0, hi_open=True)
     assert (hull(0, 1), hull(ANY, 0)) == (BIT, ANY)
     assert above + 0 is above

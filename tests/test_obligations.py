@@ -182,7 +182,7 @@ def test_only_a_multiple_of_an_equation_may_have_any_sign():
     A, minus = poly.variable("a"), poly.constant(-2)
     for relation, scale, positive in [("=", -2, False), (">=", 4, False), (">", 4, True)]:
         assert Term(3, (Fact(A, relation),), minus).value == poly.scale(3 * scale, A)
-        assert Term(1, (Fact(A, ">"), Fact(A, relation)), ONE).positive == positive
+        assert Term(1, (Fact(A, ">"), Fact(A, relation)), poly.constant(1)).positive == positive
     assert not Term(1, (Fact(A, ">"),), A).positive
 
 

@@ -7,6 +7,7 @@ import pytest
 from oracle import EXTREME, TIES, random_network, simulate
 
 from prover import Layer, Network, Source, exact_outputs, readout
+from prover.model.rule import Cell
 
 
 def train(currents, **options):
@@ -32,6 +33,11 @@ def test_one_neuron_gives_seven_trains(fires, reset, spikes):
 @pytest.mark.parametrize(("reset", "spikes"), [("zero", "01"), ("printed-1", "00"), ("printed-15", "00")])
 def test_the_misprinted_resets_lose_a_spike(reset, spikes):
     assert train([F(1, 2)] * 2, beta=1, reset=reset) == spikes
+
+
+def test_a_cell_has_a_layers_defaults():
+    for name in ("alpha", "beta", "theta", "v_reset", "b_v", "reset"):
+        assert getattr(Cell(), name) == getattr(Layer([[1]]), name)
 
 
 def test_ten_tenths_reach_the_threshold():

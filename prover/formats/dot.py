@@ -21,7 +21,8 @@ def loads(text: str) -> Machine:
 
     The edge from `__start0` points at the first state.
     """
-    starts, moves = [], {}
+    starts = []
+    moves: dict[tuple[str, str], tuple[str, str]] = {}
     for source, target, label in _edges(_graph(text)):
         if source.startswith(START):
             starts.append(target)

@@ -16,10 +16,10 @@ from prover.model.specs import Spec
 
 
 class Term(NamedTuple):
-    """Output `index` of `layer` (None: the number 1), `delay` steps ago; if `summed`, over all steps so far."""
+    """Output `unit` of `layer` (None: the number 1), `delay` steps ago; if `summed`, over all steps so far."""
 
     layer: int | None
-    index: int = 0
+    unit: int = 0
     delay: int = 0
     summed: bool = False
 
@@ -121,7 +121,7 @@ class Monitor:
             for term, k in current.items():
                 if term != UNIT:
                     layer = self._always() if term.layer is None else term.layer
-                    weights.setdefault((layer, term.delay), [{} for _ in currents])[i][term.index] = k
+                    weights.setdefault((layer, term.delay), [{} for _ in currents])[i][term.unit] = k
         sources = [Source(layer, delay, matrix(rows)) for (layer, delay), rows in weights.items()]
         W, b = zeros(len(currents), len(self.layers[-1])), [current.get(UNIT, 0) for current in currents]
         self.layers.append(Layer(W, b=b, sources=sources, **settings))

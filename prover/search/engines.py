@@ -35,10 +35,12 @@ def engines(found: Findings, cluster: str | None) -> list[Engine]:
         Engine(partial(bounding.bound, found), price=2, waits=wait),
         Engine(partial(probing.probe, found), price=2, waits=wait),
         Engine(partial(_enumerate, found, cluster), waits=wait + FIRST_SAVING * SECOND),
-        Engine(partial(sampling.sample, found), price=2, waits=wait + SECOND / 3),
     ]
+    # Where a single exact step takes long, loading compiled code is no delay.
+    late = SECOND / 3 if question.spec.horizon or question.network.synapses < SECOND / 10 else 0
+    chosen.append(Engine(partial(sampling.sample, found), price=2, waits=wait + late))
     if question.spec.horizon is None:
-        chosen.append(Engine(partial(widening.widen, found), price=1 / 3, waits=wait))
+        chosen.append(Engine(partial(widening.widen, found), price=1 / 4, waits=wait))
         chosen.append(replace(second, price=4, waits=wait))
     if isinstance(question.spec, Twin):
         chosen.insert(0, Engine(partial(_match, found, question.spec), price=1 / 64, waits=-wait))

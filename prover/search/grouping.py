@@ -54,8 +54,8 @@ class Grouping:
     def tree(self, state: Any, box: Box, land: Callable[[Any, Known], int]) -> Leaf | Split:
         """The cases of one step from `box`. Raises Unmet if one of them may violate the spec."""
 
-        def choose(known: Known, accepted: bool) -> str | None:
-            names = self._wanted if accepted else self._all
+        def choose(known: Known, refused: bool) -> str | None:
+            names = self._all if refused else self._wanted
             return next((name for name in names if type(known[name]) is Interval), None)
 
         return grow(self.question, state, self._unknown.after(box), self.nodes, self.live, land, choose)

@@ -25,7 +25,6 @@ def sample(found: Findings) -> None:
         # Each sample has a density of its own; in every other round, each of its channels has.
         density = rng.choice(DENSITIES, (SAMPLES, network.inputs if attempt % 2 else 1))
         x = (rng.random((steps, SAMPLES, network.inputs), np.float32) < density).view(np.uint8)
-        turns.spend(steps * SAMPLES * (10 + network.inputs / 10 + network.synapses / 1000))
         run = batch.run(network, len(network.layers) - 1, x, batch.packed(x)[0], True, True)
         for j, ys in enumerate(run.samples):
             budget.tick()
@@ -37,3 +36,4 @@ def sample(found: Findings) -> None:
                 if not successors:
                     break
                 state = successors[0]
+        turns.spend(steps * SAMPLES * (10 + network.inputs / 50 + network.synapses / 10_000))

@@ -30,18 +30,20 @@ def grow(
 ) -> Leaf | Split:
     """The tree for spec state `state`. `land` numbers the state that a leaf reaches, given the spec's.
 
-    `choose` names the next bit to split on, given whether the spec accepts the outputs so far. Without it,
+    `choose` names the next bit to split on, given whether the outputs have been refused. Without it,
     inputs are split until the outputs are accepted and all of `live` is exact.
     """
     spec, circuit = question.spec, question.circuit
 
     def branch(known: Known, pending: list[Node], changed: set[str] | None, later: list[Node]) -> Leaf | Split:
-        """`later` holds sums that are put off, and out of date, while the spec itself asks for more bits."""
+        """`later` holds sums that are put off, and out of date, while more splits are sure to come."""
         budget.tick()
         bit = spec.open_bit(state, known)
         if later and bit is None and spec.step(state, known, [known[name] for name in circuit.outputs]) == []:
             return Leaf((), ())
         run, pending = _refine(pending, known, changed)
+        if bit is None and choose and (pending or later):
+            bit = choose(known, False)
         if bit is not None:
             while pending and pending[-1].name[0] != "s":
                 later = [pending.pop(), *later]
@@ -51,8 +53,10 @@ def grow(
                 run, pending, later = run + more, pending + later, []
             successors = spec.step(state, known, [known[name] for name in circuit.outputs])
             if pending and successors != []:
-                goals = circuit.outputs if successors is None else live
-                bit = choose(known, successors is not None) if choose else _open_bit(circuit, known, goals)
+                if choose is None:
+                    bit = _open_bit(circuit, known, circuit.outputs if successors is None else live)
+                elif successors is None:
+                    bit = choose(known, True)
             if bit is None:
                 if successors is None:
                     raise Unmet(known)
@@ -70,13 +74,15 @@ def note_growth(question: Question, states: int, spec_states: int) -> None:
 
 def _refine(nodes: Sequence[Node], known: Known, changed: set[str] | None) -> tuple[tuple[str, ...], list[Node]]:
     """Evaluate the nodes that read a changed value (None: all). Give those that moved, and those still open."""
-    moved, pending, work = [], [], 10 + len(nodes) // 8
+    moved, pending, work = [], [], 8 + len(nodes) // 8
     for node in nodes:
         if changed is not None and changed.isdisjoint(node.reads):
             pending.append(node)
             continue
         out, c, u = bounds(node, node.read(known))
-        if (work := work + len(node.reads) + 8) > turns.TURN:
+        # After a split, a node with few synapses mostly meets values whose bounds are remembered.
+        work += len(node.reads) + 4 if changed is None or len(node.reads) > 16 else 2
+        if work > turns.TURN:  # one step of a large network is many turns
             budget.tick()
             turns.spend(work)
             work = 0

@@ -3,7 +3,7 @@
 An engine is a plain function that calls `spend`. It runs in a greenlet, which can be left and resumed anywhere.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
 
@@ -48,7 +48,7 @@ def set_discount(factor: float) -> None:
         runner.discount = factor
 
 
-def race(engines: Sequence[Engine]) -> Iterator[float]:
+def race(engines: Sequence[Engine]) -> Generator[float, None, None]:
     """Give a turn to whichever engine has been charged least, and after each yield all the work done so far."""
     everyone = [_Runner(engine) for engine in engines]
     try:

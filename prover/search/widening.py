@@ -83,7 +83,7 @@ def _wider(old: Value, new: Value, scale: Number, bits: int, moves: list[int]) -
         if end is None or not moved:
             continue
         power = -bits if upper else 2 - bits
-        if abs(end) > scale:
+        if not -scale <= end <= scale:
             moves[upper] += 1
             power += max(0, moves[upper] - 2 ** (bits - 2))
         if power > 2:

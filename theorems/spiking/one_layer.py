@@ -6,7 +6,6 @@ weight 1, the rows of step t - 1 that output y; its bias 1/2 - |x| lets it fire 
 step 1 need nobody, and every spike silences them. Each potential is 3/2 or at most 1/2, against a threshold of 1.
 """
 
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -49,7 +48,7 @@ def network(f: CausalMap, silence: int = -1) -> Network:
 def realizes(f: CausalMap, silence: int = -1) -> Result:
     net = network(f, silence)
     hidden = net.layers[0]
-    counting = Network(f.n, [hidden, replace(net.layers[1], W=[[1] * len(hidden)])])
+    counting = Network(f.n, [hidden, readout([[1] * len(hidden)])])
     parts = [
         equiv(net, f, certify=True).named("outputs"),
         holds(counting, "y0 == 1", steps=f.T, certify=True).named("spikes, summed as y0"),
@@ -73,11 +72,17 @@ def check(n: int | None = None, m: int | None = None, T: int | None = None, seed
     maps = [random_map(n=a, m=b, T=c, seed=seed or 0) for a, b, c in sizes]
     if None not in (n, m, T, seed):
         return realizes(maps[0])
-    scope = f"a random map for each (n, m, T) of {', '.join(map(str, sizes))}"
+    each = "One layer computes each of these maps, with exactly one spike at each step."
+    parts = []
     if (1, 1, 2) in sizes:
-        maps += map(_numbered, range(64))
-        scope = f"all 64 maps with (n, m, T) = (1, 1, 2), and {scope}"
-    return every(claim.statement, map(realizes, tracked("maps", maps)), scope=f"{scope}; each on all inputs")
+        small = map(realizes, map(_numbered, range(64)))
+        parts.append(every(each, small, scope="all 64 maps with (n, m, T) = (1, 1, 2)", at_most="proved"))
+        if None not in (n, m, T):
+            return parts[0]
+    drawn = f"a random map for each (n, m, T) of {', '.join(map(str, sizes))}"
+    parts.append(every(each, map(realizes, tracked("maps", maps)), scope=drawn, at_most="proved"))
+    scope = f"{', and '.join(part.scope for part in parts)}; each on all inputs"
+    return all_of(claim.statement, parts, scope=scope, at_most="verified" if len(parts) > 1 else "tested")
 
 
 claim = Claim(

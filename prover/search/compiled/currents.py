@@ -75,7 +75,7 @@ def add_tabled(e: Any, tile: Any, weights: Any, bits: Any, first: Any, end: Any,
         if t - link.delay >= since:
             word = np.uint64(bits[(t - link.delay) * e.words + link.word] & link.mask) >> np.uint64(link.low)
             start = tile.weights + link.row * width
-            for _ in range(link.count):
+            while word:
                 total = total + load(weights, start + np.int64(word & np.uint64(255)) * width, total)
                 word, start = word >> np.uint64(8), start + 256 * width
     return total

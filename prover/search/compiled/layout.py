@@ -23,7 +23,7 @@ SETTINGS = ("alpha", "beta", "theta", "v_reset", "b_v", "b", "u0")  # the rows o
 ALPHA, BETA, THETA, V_RESET, B_V, B, U0 = np.arange(len(SETTINGS))  # for a Python int, Numba compiles anew
 UNREACHABLE = 1e300  # the threshold of the lanes that fill a tile up
 # Weights beyond about so many crowd the processor's cache. Below, a link has a row for each value of each byte
-# of its spikes, and is added up without a branch. Above, it has a row for each source, in float32 if that is exact.
+# of its spikes, which is quicker to add up. Above, it has a row for each source, in float32 if that is exact.
 CACHE = 160_000
 
 TILE = np.dtype(
@@ -35,9 +35,9 @@ TILE = np.dtype(
     + [(name, np.float64) for name in ("scale", "error", "cut", "sure", "maybe", "oldest")],
     align=True,
 )
-# The `mask` bits of `word`, `delay` steps ago. They span `count` bytes from bit `low`. Their weights start at `row`.
+# The `mask` bits of `word`, `delay` steps ago. The first is bit `low`, and their weights start at `row`.
 # `place` locates the values of a real source.
-LINK = np.dtype([(name, np.int64) for name in ("word", "delay", "mask", "low", "count", "row", "place")], align=True)
+LINK = np.dtype([(name, np.int64) for name in ("word", "delay", "mask", "low", "row", "place")], align=True)
 BITS = -1  # the `place` of a source that is 0 or 1
 
 
@@ -191,7 +191,7 @@ def _lay_out(network: Network, layers: tuple[int, ...], input_scale: Scale) -> L
         for block in blocks:
             source, w, mask, _ = block
             values = place[source.layer] + 64 * w if scale[source.layer].real else BITS
-            bits = mask - (mask >> 63 << 64), block.low, -(-block.span // 8)
+            bits = mask - (mask >> 63 << 64), block.low
             own.append((word[source.layer] + w, source.delay, *bits, row, values))
             all_blocks.append((block, tabled))
             row += block.height(tabled)
