@@ -73,9 +73,9 @@ def _memory_is_short() -> bool:
 
     process = psutil.Process()
     used = process.memory_info()
-    if hasattr(psutil, "RLIMIT_AS") and 0 < (cap := process.rlimit(psutil.RLIMIT_AS)[0]):
-        if cap - used.vms < (1 - MEMORY_SHARE) / 2 * cap:
-            return True
+    cap = process.rlimit(psutil.RLIMIT_AS)[0] if hasattr(psutil, "RLIMIT_AS") else 0
+    if cap > 0 and cap - used.vms < (1 - MEMORY_SHARE) / 2 * cap:
+        return True
     return bool(used.rss > MEMORY_SHARE * (used.rss + psutil.virtual_memory().available))
 
 

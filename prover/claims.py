@@ -113,9 +113,7 @@ def find(name: str) -> Claim:
     options = " or ".join(f"{c.name} ({c.place})" for c in matches)
     require(not matches, f"{name!r} is ambiguous: did you mean {options}?")
     names = [word for c in claims for word in (c.name, *c.numbers)]
-    close = [n for n in names if key and key in n.lower()] or difflib.get_close_matches(
-        name, names, cutoff=0.5
-    )
+    close = [n for n in names if key and key in n.lower()] or difflib.get_close_matches(name, names, cutoff=0.5)
     hint = f"did you mean {' or '.join(close[:4])}?" if close else "`prover list` shows them all"
     raise InputError(f"no claim is called {name!r}; {hint}")
 

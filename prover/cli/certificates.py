@@ -44,9 +44,7 @@ def keep(results: Sequence["Result"], path: Path) -> None:
         make_folder(path)
     for result in results:
         if not certificates_of(result):
-            tell(
-                f"{result.name}: no certificate; the kernel accepted no proof for this {result.verdict} result"
-            )
+            tell(f"{result.name}: no certificate; the kernel accepted no proof for this {result.verdict} result")
             continue
         file = path / f"{Path(result.name).name}.json" if several else path
         prover.save_certificate(result, file)

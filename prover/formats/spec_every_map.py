@@ -34,7 +34,5 @@ def encode_state(state: tuple[int, ...]) -> list[int]:
 
 def decode_state(data: Any) -> tuple[int, ...]:
     state = shaped(data, tuple[int, ...])
-    require(
-        len(state) > 1 and state[0] >= 1 and set(state[1:]) <= {0, 1}, "a state is a step and output bits"
-    )
+    require(len(state) > 1 and state[0] >= 1 and set(state[1:]) <= {0, 1}, "a state is a step and output bits")
     return state

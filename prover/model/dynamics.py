@@ -44,9 +44,7 @@ def trace(
         yield values
 
 
-def outputs(
-    circuit: Circuit, rows: Iterable[Sequence[Any]], decide: Decide = compare
-) -> list[tuple[Any, ...]]:
+def outputs(circuit: Circuit, rows: Iterable[Sequence[Any]], decide: Decide = compare) -> list[tuple[Any, ...]]:
     """The network's output on `rows`, a row a step."""
     steps = trace(circuit, circuit.outputs, rows, decide)
     return [tuple(values[name] for name in circuit.outputs) for values in steps]

@@ -29,9 +29,7 @@ class Matrix:
 
     def __rmul__(self, factor: object) -> "Matrix":
         k = scalar(factor)
-        return Matrix(
-            tuple(_row({j: k * w for j, w in row.items()}) for row in self.rows), self.columns, self.open
-        )
+        return Matrix(tuple(_row({j: k * w for j, w in row.items()}) for row in self.rows), self.columns, self.open)
 
     def __matmul__(self, other: "Matrix") -> "Matrix":
         require(self.fits(len(other)), f"cannot multiply {self.columns} columns by {len(other)} rows")
@@ -55,9 +53,7 @@ class Matrix:
 
     def shifted(self, offset: int) -> tuple[Row, ...]:
         if offset not in self._shifts:
-            self._shifts[offset] = tuple(
-                {j + offset: w for j, w in row.items()} or EMPTY for row in self.rows
-            )
+            self._shifts[offset] = tuple({j + offset: w for j, w in row.items()} or EMPTY for row in self.rows)
         return self._shifts[offset]
 
 
@@ -73,9 +69,7 @@ def matrix(rows: Any, columns: int | None = None) -> Matrix:
     """
     if isinstance(rows, Matrix):
         return rows
-    require(
-        isinstance(rows, list | tuple) or getattr(rows, "ndim", 0) == 2, "a matrix must be a list of rows"
-    )
+    require(isinstance(rows, list | tuple) or getattr(rows, "ndim", 0) == 2, "a matrix must be a list of rows")
     sparse, needed = [], 0
     for i, row in enumerate(rows):
         try:

@@ -51,9 +51,7 @@ def plan(question: Question, steps: int) -> list[Step]:
     common: Box = {}
     for known in reversed(fold(question, steps)):
         budget.tick()
-        nodes, reached = _behind(
-            circuit, [*circuit.outputs, *live], lambda v, k=known: type(k[v]) is Interval
-        )
+        nodes, reached = _behind(circuit, [*circuit.outputs, *live], lambda v, k=known: type(k[v]) is Interval)
         constants = [name for name in reached if type(known[name]) is not Interval]
         folded, used = _behind(circuit, [*constants, *common], lambda v, k=known: k[v] != unknown[v])
         common = {
@@ -66,9 +64,7 @@ def plan(question: Question, steps: int) -> list[Step]:
     return result[::-1]
 
 
-def _behind(
-    circuit: Circuit, names: Iterable[str], follow: Callable[..., bool]
-) -> tuple[list[Node], list[str]]:
+def _behind(circuit: Circuit, names: Iterable[str], follow: Callable[..., bool]) -> tuple[list[Node], list[str]]:
     """The nodes behind `names` within one step, going only through values that `follow`; and all names met."""
     reached = list(dict.fromkeys(names))
     seen, nodes = set(reached), set()

@@ -23,9 +23,7 @@ class Violation(Exception):
 
 def extended(trail: Trail, question: Question, known: Known) -> Trail:
     """`trail` and one more step: the bits set in `known`, with 0 for the others."""
-    return trail, tuple(
-        [int(type(known[x]) is not Interval and known[x] == 1) for x in question.circuit.inputs]
-    )
+    return trail, tuple([int(type(known[x]) is not Interval and known[x] == 1) for x in question.circuit.inputs])
 
 
 def rows_of(trail: Trail) -> Rows:
@@ -56,9 +54,7 @@ def unroll(question: Question, steps: int) -> Iterator[Stage]:
 
             box = dict(zip(tracked, values, strict=True))
             try:
-                states.append(
-                    State(state, box, grow(question, state, shared.after(box), step.nodes, step.live, land))
-                )
+                states.append(State(state, box, grow(question, state, shared.after(box), step.nodes, step.live, land)))
             except Unmet as unmet:
                 raise Violation(rows_of(extended(trail, question, unmet.known))) from None
         yield Stage(step.common, tuple(node.name for node in step.folded), tuple(states))

@@ -62,9 +62,7 @@ def check_file(
     """A result for each claim in a user's file. Each claim gets those of `parameters` that it takes."""
     claims = claims_in(path)
     for key in parameters:
-        require(
-            any(key in claim.parameters for claim in claims), f"no claim in {path} has a parameter {key!r}"
-        )
+        require(any(key in claim.parameters for claim in claims), f"no claim in {path} has a parameter {key!r}")
     for claim in claims:
         own = {key: value for key, value in parameters.items() if key in claim.parameters}
         try:
