@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
 from fractions import Fraction as F
 from functools import cache
+from unittest.mock import patch
 
 from oracle import EXTREME, TIES, all_inputs, nudged, random_network, simulate
 from test_properties import meaning, random_text
@@ -30,11 +31,13 @@ from prover.model.specs import Question
 from prover.model.twins import Twin
 from prover.results import certificates_of
 from prover.search import enumeration
-from prover.search.engines import engines
+from prover.search.engines import engines, enumerate_inputs
 from prover.search.findings import Findings
-from prover.search.turns import SECOND, race
+from prover.search.turns import race
 from prover.symbolic import integers, prove, reals
 from prover.verbs.judge import replayed
+
+WORK = 1000  # for each engine on each question: some two milliseconds
 
 
 class Lie(Exception):
@@ -106,6 +109,8 @@ def random_question(rng):
     return Question(network, spec, rng.choice([depth, depth, depth, None])), depth
 
 
+@patch("prover.search.turns.TURN", WORK // 10)
+@patch("prover.search.sampling.SAMPLES", 2)
 def ask(seed):
     """One random question through every engine. Counts what was found."""
     rng = random.Random(seed)
@@ -123,9 +128,11 @@ def ask(seed):
 
     found = Findings(question)
     for engine in engines(found, None):
+        if engine.run.func is enumerate_inputs:  # it takes no turns, so it gets a horizon of its own below
+            continue
         vars(found).update(vars(Findings(question)))
         with closing(race([engine])) as turns:
-            next((work for work in turns if work > SECOND / 200 or found.rows), None)
+            next((work for work in turns if work > WORK or found.rows), None)
         expect(truth is None or found.safe < truth, seed, f"{found.safe_by} cleared a step that fails")
         if found.rows:
             counterexample(found.rows, found.is_shortest)

@@ -20,6 +20,7 @@ UNROLLING = "unrolling"
 ENUMERATION = "enumeration"
 FIRST_SAVING = 0.1  # seconds
 DECISIVE = 24  # a run that would settle the question may cost this many times the savings
+OVERRUN = 8  # a run is broken off at this many times its estimate: ties can make it far slower
 
 
 def engines(found: Findings, cluster: str | None) -> list[Engine]:
@@ -34,7 +35,7 @@ def engines(found: Findings, cluster: str | None) -> list[Engine]:
         replace(first, price=2),
         Engine(partial(bounding.bound, found), price=2, waits=wait),
         Engine(partial(probing.probe, found), price=2, waits=wait),
-        Engine(partial(_enumerate, found, cluster), waits=wait + FIRST_SAVING * SECOND),
+        Engine(partial(enumerate_inputs, found, cluster), waits=wait + FIRST_SAVING * SECOND),
     ]
     # Where a single exact step takes long, loading compiled code is no delay.
     late = SECOND / 3 if question.spec.horizon or question.network.synapses < SECOND / 10 else 0
@@ -74,7 +75,7 @@ def _unroll(found: Findings) -> None:
             return found.proved(UNROLLING, *stages)
 
 
-def _enumerate(found: Findings, cluster: str | None) -> None:
+def enumerate_inputs(found: Findings, cluster: str | None) -> None:
     """Try every input. Compiled code takes no turns, so it saves up seconds, and runs what it can afford."""
     from prover.search import enumeration
 
@@ -92,15 +93,20 @@ def _enumerate(found: Findings, cluster: str | None) -> None:
         if steps > found.safe:
             start, estimate = time.perf_counter(), cost(steps)
             try:
-                rows = enumeration.first_violation(replace(found.question, steps=steps), cluster)
+                with budget.limit(OVERRUN * (estimate + FIRST_SAVING) if cluster is None else inf):
+                    rows = enumeration.first_violation(replace(found.question, steps=steps), cluster)
             except enumeration.Unfinished as partly:
                 found.cleared(ENUMERATION, partly.clear)
                 found.violated(ENUMERATION, partly.rows or found.rows)
-                raise
-            if rows is not None:
-                return found.violated(ENUMERATION, rows, shortest=True)
-            found.cleared(ENUMERATION, steps)
-            found.trusted_by = ENUMERATION if steps == found.question.steps else ""
-            pace *= min(1, (time.perf_counter() - start + 0.1) / estimate)
+                if cluster is not None:
+                    raise
+                budget.tick()
+                pace *= OVERRUN
+            else:
+                if rows is not None:
+                    return found.violated(ENUMERATION, rows, shortest=True)
+                found.cleared(ENUMERATION, steps)
+                found.trusted_by = ENUMERATION if steps == found.question.steps else ""
+                pace *= min(1, (time.perf_counter() - start + 0.1) / estimate)
         turns.spend(saved / 2 * SECOND)
         saved = min(1.5 * saved, budget.remaining())
