@@ -12,7 +12,7 @@ from prover import budget
 from prover.model.circuit import Circuit
 from prover.model.dynamics import outputs
 from prover.model.network import Network
-from prover.model.numbers import Number, Symbolic, lowest, written
+from prover.model.numbers import Number, Symbolic, exact, lowest, scalars, written
 from prover.model.rule import Then, compare
 from prover.results import Counterexample, Result, decided, undecided
 
@@ -87,6 +87,11 @@ def no_network(
     >>> no_network("A neuron without memory gives no 10.", one, [([[1], [1]], [[1], [0]])], scope="all w").verdict
     'proved'
     """
+    # One float would make the layers that hold no unknown run in floating point.
+    cases = [
+        (list(map(scalars, x)), [[None if w is None else exact(w) for w in row] for row in wanted])
+        for x, wanted in cases
+    ]
     solver = z3.Solver()
     solver.add([z3.Real(name) > 0 for name in positive])
     solver.add([z3.Real(name) >= 0 for name in nonnegative])

@@ -75,6 +75,13 @@ def test_contradictory_conditions_prove_nothing():
     assert identity("", x, x, positive=[x, -x]).verdict == "undecided"
 
 
+@pytest.mark.parametrize("narrow", [{"even": True}, {"prime": True}, {"rational": True}, {"integer": False}])
+def test_a_symbol_is_no_narrower_than_the_scope_says(narrow):
+    k, whole = sympy.Symbol("k", **narrow), sympy.Symbol("k", integer=True, positive=True)
+    assert identity("", k, k).verdict == "undecided"
+    assert identity("", whole, whole).scope == "all real k with k whole, k > 0"
+
+
 def test_what_sympy_cannot_simplify_is_undecided():
     result = identity("", sympy.atan(sympy.exp(x)) + sympy.atan(sympy.exp(-x)), sympy.pi / 2)
     assert (result.verdict, "could not simplify" in result.scope) == ("undecided", True)

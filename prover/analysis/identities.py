@@ -17,6 +17,7 @@ Point: TypeAlias = Mapping[Any, Fraction]
 # SymPy's functions that Arb has under the same name. The first line is defined on all real numbers.
 TOTAL = ("exp", "sin", "cos", "sinh", "cosh", "tanh", "asinh", "atan")
 ENCLOSED = {name: name for name in (*TOTAL, "log", "atanh")} | {"LambertW": "lambertw", "Abs": "__abs__"}
+SIGNS = {"positive": "> 0", "negative": "< 0", "nonnegative": ">= 0", "nonpositive": "<= 0", "nonzero": "!= 0"}
 
 
 def identity(
@@ -47,6 +48,8 @@ def identity(
     symbols = sorted(set().union(*(e.free_symbols for e in (left, right, *positive, *nonzero))), key=str)
     if missing := next(_unmet(sympy.Tuple(left, right), positive, nonzero), None):
         return undecided(statement, f"the side conditions do not show that {missing}")
+    if narrow := next(filter(_is_narrower, symbols), None):
+        return undecided(statement, f"{narrow} may be declared only real or whole, and with a sign")
     scope = _scope(symbols, positive, nonzero)
     with precision():
         points = _points(symbols, positive, nonzero)
@@ -145,14 +148,14 @@ def _factors(x: Expr) -> list[Expr]:
 
 
 def _sign(symbol: Expr) -> str:
-    signs = {
-        "positive": "> 0",
-        "negative": "< 0",
-        "nonnegative": ">= 0",
-        "nonpositive": "<= 0",
-        "nonzero": "!= 0",
-    }
-    return next((text for name, text in signs.items() if symbol.assumptions0.get(name)), "")
+    return next((text for name, text in SIGNS.items() if symbol.assumptions0.get(name)), "")
+
+
+def _is_narrower(symbol: Expr) -> bool:
+    """Whether SymPy knows more of a symbol than the scope would say, such as that it is even."""
+    known = symbol.assumptions0
+    said = sympy.Dummy(real=True, **{name: True for name in ("integer", *SIGNS) if known.get(name)})
+    return not known.items() <= said.assumptions0.items()
 
 
 def _scope(symbols: Sequence[Expr], positive: Sequence[Expr], nonzero: Sequence[Expr]) -> str:

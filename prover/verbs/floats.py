@@ -109,8 +109,9 @@ def _where(network: Network, doubt: Departure, rows: Rows | None) -> dict[str, A
 def _cleared(network: Network, p: Precision, cleared: list[int], scope: str) -> tuple[Result, ...]:
     """The layers that are cleared along with all that they depend on."""
     spiking = [k for k, layer in enumerate(network.layers) if layer.fires]
-    # An overflow in an earlier layer can reach a later one even through weights of zero.
-    real = {k for k in search.watched(network) if k not in spiking}
+    # A real value that overflows can reach a later layer even through weights of zero, and a changed spike can make
+    # it overflow. So every layer depends on the real ones, and on all that those depend on.
+    real = {j for k in search.watched(network) if k not in spiking for j in needed(network, k)}
     safe = [str(n) for n, k in enumerate(spiking) if real.union(needed(network, k)) <= set(cleared)]
     if not safe:
         return ()

@@ -1,19 +1,24 @@
 """The same pieces on a Dask cluster. Dask gives a dead worker's pieces to another; a lost one is no verdict."""
 
+import hashlib
 import pickle
 import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from prover import budget
 from prover.model.errors import InputError, require
-from prover.search.compiled.machine import DIGEST
 from prover.search.compiled.pieces import PATIENCE, Job
 
 CONNECT_SECONDS = 5
+# All that a worker's answer rests on: besides the compiled code, the error bound and the referee's neuron rule.
+RESTS_ON = ("model/*.py", "search/compiled/*.py", "search/runs.py", "search/scales.py")
+SOURCES = [path for pattern in RESTS_ON for path in sorted(Path(__file__).parents[2].glob(pattern))]
+DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in SOURCES)).hexdigest()
 
 # In a worker: the jobs that it has been given. One that has ended stays as None, to turn late pieces away.
 _jobs: dict[str, Job | None] = {}

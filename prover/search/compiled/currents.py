@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prover.search.compiled.layout import BITS, MIDDLE, NARROW, WIDE, B
-from prover.search.compiled.machine import aside, fused, inline, load, lowest_bit, ones, store, zeros
+from prover.search.compiled.machine import aside, fused, inline, less_one, load, lowest_bit, ones, store, zeros
 
 # The rows of a step's state. DELAYED is the bias and all that reaches the step from earlier ones.
 U, C, AGE_U, AGE_C, DELAYED, FIELDS = range(6)
@@ -54,9 +54,9 @@ def list_sources(e: Any, bits: Any, first: Any, end: Any, since: int, t: int, fi
         while word:
             j = lowest_bit(word)
             count += 1
-            e.rows[count] = row + ones(link.mask & ((1 << j) - 1))
+            e.rows[count] = row + ones(link.mask & less_one(1 << j))
             e.factors[count] = spike if place == BITS else e.state[slot(e, then, field, place + j)]
-            word &= word - 1
+            word &= less_one(word)
     e.rows[0] = count
 
 

@@ -102,8 +102,7 @@ class Layout:
     @cached_property
     def _dtype(self) -> Any:
         large = sum(block.rows.size for block, _ in self.blocks) > CACHE
-        with np.errstate(all="ignore"):
-            fit = large and all((block.rows.astype(np.float32) == block.rows).all() for block, _ in self.blocks)
+        fit = large and all(_is_single(block.rows) for block, _ in self.blocks)
         return np.float32 if fit and not self.tiles["tabled"].any() else np.float64
 
     def _flat(self, least: float, most: float) -> Any:
@@ -113,6 +112,12 @@ class Layout:
             rows = block.table(rows) if tabled else rows
             flat[end : end + rows.size], end = rows.ravel(), end + rows.size
         return flat
+
+
+def _is_single(rows: Any) -> bool:
+    """Whether float32 holds these exactly. Its subnormal numbers will not do: a thread may flush them to zero."""
+    with np.errstate(all="ignore"):
+        return bool((rows.astype(np.float32) == rows).all() and not rows[abs(rows) < 2.0**-126].any())
 
 
 def _width(neurons: int) -> int:

@@ -15,8 +15,12 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-# Numba would notice a change only in the file of the function that it cached, and not in what that calls.
-DIGEST = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py")))).hexdigest()
+from prover.model.rule import RESETS
+
+# Numba would notice a change only in the file of the function that it cached: not in what that calls, nor in the
+# order of the resets, which it compiles in as constants.
+SOURCE = b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py")))
+DIGEST = hashlib.sha256(SOURCE + " ".join(RESETS).encode()).hexdigest()
 # Compiled code allocates nothing, so it need not count references.
 OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 I1, I32, I64, DOUBLE = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.DoubleType()
@@ -227,6 +231,12 @@ def mask_of(typing: Any, bits: Any, like: Any) -> Any:
 @_primitive
 def lowest_bit(typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), _code(lambda builder, x: builder.cttz(x, I1(0)))
+
+
+@_primitive
+def less_one(typing: Any, bits: Any) -> Any:
+    """bits - 1, wrapping round. Numba's own subtraction is undefined if it overflows, as it does for bit 63 alone."""
+    return types.int64(types.int64), _code(lambda builder, x: builder.sub(x, I64(1)))
 
 
 @_primitive

@@ -13,6 +13,7 @@ from prover.search.compiled.machine import (
     call,
     fused,
     inline,
+    less_one,
     load,
     lowest_bit,
     mask_of,
@@ -65,7 +66,7 @@ def _settle(e: Any, tile: Any, t: int, odd: int, s: int, about: int) -> int:
     """Look at each of the `odd` neurons, whose distances and ages are in `scratch`."""
     while odd:
         j = lowest_bit(odd)
-        odd &= odd - 1
+        odd &= less_one(odd)
         if j >= tile.size:
             break
         if e.scratch[j] > tile.error:
