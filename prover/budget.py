@@ -1,5 +1,6 @@
 """Time and memory for one question, and progress on the way. Long loops call `tick`."""
 
+import gc
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -66,6 +67,13 @@ def tick() -> None:
         clock.next_look = now + 0.25
         if _memory_is_short():
             raise Exhausted("out of memory")
+
+
+def sweep_rarely() -> None:
+    """For a process of our own. Proofs are millions of small objects that form no cycles, and sweeping them again and
+    again would double the time. Young objects are still swept often, since parsers leave many cycles behind.
+    """
+    gc.set_threshold(2000, 500, 1000)
 
 
 def _memory_is_short() -> bool:

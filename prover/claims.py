@@ -94,7 +94,12 @@ def _imported(module: str) -> Claim:
 def all_claims() -> list[Claim]:
     """Our claims, a paper at a time, in the order of their numbers."""
     claims = [_imported(module) for module in modules().values()]
-    return sorted(claims, key=lambda c: (c.paper, c.ours, not c.numbers, c.numbers, c.name))
+    return sorted(claims, key=_rank)
+
+
+def _rank(c: Claim) -> tuple[Any, ...]:
+    """The paper's numbered results, then its equations and remarks, then our own."""
+    return c.paper, c.ours, "." not in "".join(c.numbers), [number.zfill(3) for number in c.numbers], c.name
 
 
 def find(name: str) -> Claim:

@@ -183,7 +183,7 @@ def test_replay_finds_the_first_violation():
 @pytest.mark.parametrize(
     ("rows", "reason"),
     [
-        (((1,), (0,)), "meets the spec"),
+        (((1,), (0,)), "^the network meets the spec on this input$"),
         (((0,), (2,)), "step 2: the input lies outside"),
         (((F(1, 2),),), "step 1: the input lies outside"),
         (((1, 1),), "outside"),

@@ -40,7 +40,7 @@ def checked(text):
 @pytest.mark.parametrize(
     ("name", "shown"),
     [("q", "q"), ("q, or never", "'q, or never'"), ("\x1b[2J\n", r"'\x1b[2J\n'"), ("\ud800", r"'\ud800'")],
-    ids=ascii,
+    ids=["plain", "comma", "control", "surrogate"],
 )
 def test_a_states_name_cannot_pass_for_words_of_the_scope(name, shown):
     assert checked(silent(name)).scope.endswith(f"as with input 1 in state {shown}")

@@ -17,7 +17,7 @@ from prover.kernel import boxes
 from prover.kernel.replay import first_violation
 from prover.model.properties import Property
 from prover.model.specs import Question
-from prover.search import bounding, engines, probing, reachable, sampling, turns, widening
+from prover.search import bounding, engines, enumeration, probing, reachable, sampling, turns, widening
 from prover.search.assuming import lifetime
 from prover.search.findings import Findings
 from prover.verbs import answer
@@ -169,6 +169,22 @@ def test_a_counterexample_that_may_not_be_shortest_says_so(monkeypatch):
     result = prover.holds(slow_neuron(20), NEVER)
     assert (result.verdict, result.details["shortest"]) == ("refuted", False)
     assert "shorter" in result.notes[-1]
+
+
+def test_an_enumeration_that_overruns_leaves_time_for_the_other_engines(monkeypatch):
+    allowed = []
+
+    def overrun(question, cluster):
+        allowed.append(budget.remaining())
+        raise enumeration.Unfinished("out of time", 0, None)
+
+    monkeypatch.setattr(enumeration, "first_violation", overrun)
+    monkeypatch.setattr(enumeration, "cost", lambda question: 0.05)
+    found = Findings(Question(slow_neuron(20), Property(NEVER), 30))
+    with budget.limit(1000):
+        engines.enumerate_inputs(found, None)
+    assert allowed[0] <= engines.OVERRUN * (0.05 + engines.FIRST_SAVING)
+    assert (found.safe, found.trusted_by) == (0, "")
 
 
 def test_a_dense_network_is_enumerated():

@@ -317,6 +317,13 @@ def test_a_run_is_replayed_within_the_lemma():
             induction.replay(lemma, point | changes, rows)
 
 
+def test_a_replay_reads_the_parameters_in_an_assumption():
+    lemma = RunLemma(COPY, (w > 0,), False, binary=False, assume=x > w)
+    assert induction.replay(lemma, {"w": 1}, ((2,),)) == 1
+    with pytest.raises(Rejected, match="does not satisfy"):
+        induction.replay(lemma, {"w": 2}, ((2,),))
+
+
 def test_both_checks_give_up_when_told_to():
     def tick():
         raise TimeoutError

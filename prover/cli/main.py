@@ -1,6 +1,5 @@
 """The entry point: finds the subcommands, and turns every failure into one line and an exit code."""
 
-import gc
 import importlib
 import os
 import pkgutil
@@ -9,6 +8,7 @@ import traceback
 import warnings
 
 import prover.cli
+from prover import budget
 from prover.cli.app import app, tell
 from prover.model.errors import InputError
 
@@ -37,8 +37,7 @@ def _dispatch() -> None:
 def main() -> None:
     from prover.report.progress import progress_bar
 
-    # Proofs are millions of small objects that form no cycles; sweeping them would double the time.
-    gc.set_threshold(200_000, 50, 100)
+    budget.sweep_rarely()
     warnings.showwarning = lambda message, *where, **more: tell(f"note: {message}")
     try:
         with progress_bar():

@@ -17,7 +17,7 @@ from prover.model.intervals import Interval, Value, halves, hull
 from prover.model.numbers import Number, lowest
 from prover.model.specs import Question, Rows
 from prover.search.plan import Step, plan
-from prover.search.trees import _refine
+from prover.search.trees import refine
 
 # The input cell and the output at each step of a run.
 Trail: TypeAlias = tuple[tuple[tuple[Value, ...], tuple[Value, ...]], ...]
@@ -74,7 +74,7 @@ class _Stage:
         self.read = self.spec.target.reads(self.t)
 
     def tree(self, group: _Group, known: Known, all_cuts: Cuts) -> Leaf | Split:
-        first, undecided = _refine(self.early, known, None)
+        first, undecided = refine(self.early, known, None)
         late = [_without_silent(node, known) for node in self.late]
 
         def branch(run: tuple[str, ...], pending: list[Node], cuts: Cuts) -> Leaf | Split:
@@ -93,7 +93,7 @@ class _Stage:
             before = {name: known[name] for name in changing}
             for part, rest in zip(halves(known[x], cuts[x][j]), (cuts[x][:j], cuts[x][j + 1 :]), strict=True):
                 known[x] = known[x] if part is None else part
-                cases.append(branch(*_refine(pending, known, {x}), cuts | {x: rest}))
+                cases.append(branch(*refine(pending, known, {x}), cuts | {x: rest}))
                 known.update(before)
             return Split(run, x, cuts[x][j], *cases)
 

@@ -41,7 +41,7 @@ def grow(
         bit = spec.open_bit(state, known)
         if later and bit is None and spec.step(state, known, [known[name] for name in circuit.outputs]) == []:
             return Leaf((), ())
-        run, pending = _refine(pending, known, changed)
+        run, pending = refine(pending, known, changed)
         if bit is None and choose and (pending or later):
             bit = choose(known, False)
         if bit is not None:
@@ -49,7 +49,7 @@ def grow(
                 later = [pending.pop(), *later]
         else:
             if later:
-                more, later = _refine(later, known, None)
+                more, later = refine(later, known, None)
                 run, pending, later = run + more, pending + later, []
             successors = spec.step(state, known, [known[name] for name in circuit.outputs])
             if pending and successors != []:
@@ -72,7 +72,7 @@ def note_growth(question: Question, states: int, spec_states: int) -> None:
     turns.set_discount(1 / 64 if isinstance(question.spec, Machine) and states <= 2 * spec_states + 2 else 1)
 
 
-def _refine(nodes: Sequence[Node], known: Known, changed: set[str] | None) -> tuple[tuple[str, ...], list[Node]]:
+def refine(nodes: Sequence[Node], known: Known, changed: set[str] | None) -> tuple[tuple[str, ...], list[Node]]:
     """Evaluate the nodes that read a changed value (None: all). Give those that moved, and those still open."""
     moved, pending, work = [], [], 8 + len(nodes) // 8
     for node in nodes:

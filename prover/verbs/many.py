@@ -40,10 +40,9 @@ def _each(as_printed: bool, timeout: float | None, keep: bool) -> Iterator[tuple
 
 
 def _prepare() -> None:
-    import gc
     import signal
 
-    gc.set_threshold(200_000, 50, 100)
+    budget.sweep_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops us
 
 
