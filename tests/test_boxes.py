@@ -55,7 +55,7 @@ FORGERIES = {
         proof(EVEN, ODD, spec=replace(SPEC, rules=RULES | {"odd": (Rule("0", "1", "odd"), RULES["odd"][1])})),
         "does not accept output 0 on input 0",
     ),
-    "first state": (proof(ODD, EVEN), "the first state is not the one in which the spec starts"),
+    "first state": (proof(ODD, EVEN), "^the first state is not the one in which the spec starts$"),
     "no state": (proof(), "the first state"),
     "no stage": (BoxProof(Question(HALVER, SPEC, 3), ()), "the first state"),
     "dropped state": (proof(EVEN), "the spec moves to 'odd', and the leaf lists no such state"),
