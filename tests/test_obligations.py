@@ -184,6 +184,8 @@ def test_only_a_multiple_of_an_equation_may_have_any_sign():
         assert Term(3, (Fact(A, relation),), minus).value == poly.scale(3 * scale, A)
         assert Term(1, (Fact(A, ">"), Fact(A, relation)), poly.constant(1)).positive == positive
     assert not Term(1, (Fact(A, ">"),), A).positive
+    assert Term(1, (), A).value == poly.multiply(A, A)
+    assert Term(1, (Fact(ONE, ">"), Fact(A, "=")), minus).value == poly.scale(-2, A)
 
 
 @pytest.mark.parametrize(
