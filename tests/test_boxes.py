@@ -9,6 +9,7 @@ from prover import EveryMap, Layer, Machine, Network, Rule, causal_map, readout
 from prover.kernel.boxes import BoxProof, Known, Leaf, Split, Stage, State, check
 from prover.kernel.findings import Rejected
 from prover.kernel.replay import first_violation
+from prover.model.circuit import Circuit
 from prover.model.error_bound import ErrorBound, Target
 from prover.model.intervals import ANY, BIT, Interval
 from prover.model.network import Gate
@@ -203,3 +204,11 @@ def test_replay_stops_where_the_obligation_ends():
         first_violation(Question(HALVER, partial, None), ((1,), (1,)))
     table = causal_map(lambda t, x, y: [0], n=1, m=1, T=2)
     assert first_violation(Question(HALVER, table.machine, 2), ((1,), (1,))) == 2
+
+
+def test_only_nodes_that_are_alike_share_a_law():
+    w = F(1, 3)
+    layer = Layer([[w, 0], [0, w], [-w, 0], [w, w], [w, 0], [w, 0]], b=[0, 0, 0, 0, 1, 0], theta=[1, 1, 1, 1, 1, 2])
+    circuit = Circuit(Network(2, [layer]))
+    first, *others = (circuit[name].law for name in circuit.outputs)
+    assert [law is first for law in others] == [True, False, False, False, False]

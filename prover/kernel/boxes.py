@@ -95,7 +95,7 @@ _GIVEN_SPIKE = partial(both, spike=0), partial(both, spike=1)
 
 def bounds(node: Node, values: tuple[Value, ...], decide: Decide = both) -> tuple[Value, Value, Value]:
     """One interval step of a node. Small nodes meet the same values again and again; large ones would fill memory."""
-    return (_remembered if len(values) < 300 else respond)(node, values, decide)
+    return (_remembered if len(values) < 300 else respond)(node.law, values, decide)
 
 
 def evaluate(nodes: Iterable[Node], known: Known) -> None:

@@ -98,7 +98,7 @@ def _any_moment(runner: Runner) -> tuple[dict[str, Any], list[str]]:
     # A current that is due at the next step is a sum over this moment's outputs; before step 1 all are 0.
     for node in runner.nodes:
         if node.name[0] == "r" and not any(name.startswith(LAST) for name in node.reads):
-            moment[node.name] = respond(node, node.read({NOTHING: 0, **moment}), choose)[0]
+            moment[node.name] = respond(node.law, node.read({NOTHING: 0, **moment}), choose)[0]
     return moment, bits
 
 

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from functools import cache
 from operator import itemgetter
+from sys import intern
 from typing import Any
 
 from prover.model.errors import InputError, require
@@ -28,6 +29,15 @@ WIRE = Cell()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Law:
+    """How a node responds to what it reads. Nodes that are alike share one, and so share what is remembered of it."""
+
+    cell: Cell
+    bias: Any
+    weights: tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Node:
     """A neuron, or a sum of delayed synapses. It writes `name`, and `c` and `u` unless those are empty.
 
@@ -38,9 +48,7 @@ class Node:
     c: str
     u: str
     rank: tuple[int, int]
-    cell: Cell
-    bias: Any
-    weights: tuple[Any, ...]
+    law: Law
     reads: tuple[str, ...]
     read: Callable[[Any], tuple[Any, ...]]
 
@@ -55,10 +63,11 @@ class Circuit(dict[str, Node]):
         self._incoming = cache(lambda k: tuple(network.incoming(k)))
         self._delayed = cache(self._first_alike)
         self._cells: dict[tuple[int, ...], Cell] = {}
+        self._laws: dict[tuple[int, ...], Law] = {}
 
     def name(self, k: int, i: int) -> str:
-        """The name of output i of layer k."""
-        return f"x{i}" if k == -1 else f"{'s' if self.network.layers[k].fires else 'v'}{k}.{i}"
+        """The name of output i of layer k. Interned, since it is looked up millions of times."""
+        return intern(f"x{i}" if k == -1 else f"{'s' if self.network.layers[k].fires else 'v'}{k}.{i}")
 
     def names(self, k: int) -> tuple[str, ...]:
         return tuple(self.name(k, i) for i in range(self.network.width(k)))
@@ -120,7 +129,7 @@ class Circuit(dict[str, Node]):
             synapses.append((f"{LAST}r{k}.{self._delayed(k)[i]}", 1))
         c = "" if is_zero(cell.alpha) else f"c{k}.{i}"
         u = "" if is_zero(cell.beta) and not (cell.fires and cell.reset in LATE) else f"u{k}.{i}"
-        return _node(self.name(k, i), c, u, (k, i), cell, layer.at("b", i), synapses)
+        return self._node(self.name(k, i), c, u, (k, i), cell, layer.at("b", i), synapses)
 
     def _delay(self, k: int, i: int, later: int) -> Node:
         synapses = self._synapses(k, i, later + 1)
@@ -128,21 +137,22 @@ class Circuit(dict[str, Node]):
         if any(s.delay > later + 1 and s.W.rows[i] for s in self._incoming(k)):
             synapses.append((f"{LAST}r{k}.{i}+{later + 1}", 1))
         name = f"r{k}.{i}+{later}" if later else f"r{k}.{i}"
-        return _node(name, "", "", (len(self.network.layers) + k, i), WIRE, 0, synapses)
+        return self._node(name, "", "", (len(self.network.layers) + k, i), WIRE, 0, synapses)
 
-
-def _node(
-    name: str, c: str, u: str, rank: tuple[int, int], cell: Cell, bias: Any, synapses: list[tuple[str, Any]]
-) -> Node:
-    plain = [(source, w) for source, w in synapses if type(w) is not Gate]
-    gated = [(source, w) for source, w in synapses if type(w) is Gate]
-    reads = (
-        LAST + c if c else NOTHING,
-        LAST + u if u else NOTHING,
-        *[source for source, _ in plain + gated],
-        *[f"g{gate.index}" for _, gate in gated],
-    )
-    return Node(name, c, u, rank, cell, bias, tuple([w for _, w in plain]), reads, itemgetter(*reads))
+    def _node(
+        self, name: str, c: str, u: str, rank: tuple[int, int], cell: Cell, bias: Any, synapses: list[tuple[str, Any]]
+    ) -> Node:
+        plain = [(source, w) for source, w in synapses if type(w) is not Gate]
+        gated = [(source, w) for source, w in synapses if type(w) is Gate]
+        reads = (
+            LAST + c if c else NOTHING,
+            LAST + u if u else NOTHING,
+            *[source for source, _ in plain + gated],
+            *[f"g{gate.index}" for _, gate in gated],
+        )
+        weights = tuple([w for _, w in plain])
+        law = self._laws.setdefault((id(cell), id(bias), *map(id, weights)), Law(cell, bias, weights))
+        return Node(name, c, u, rank, law, reads, itemgetter(*reads))
 
 
 def in_order(nodes: Iterable[Node]) -> list[Node]:

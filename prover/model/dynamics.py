@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from prover.model.circuit import LAST, NOTHING, Circuit, Node, state_of
+from prover.model.circuit import LAST, NOTHING, Circuit, Law, Node, state_of
 from prover.model.rule import Decide, compare, update
 
 
-def respond(node: Node, values: tuple[Any, ...], decide: Decide) -> tuple[Any, Any, Any]:
+def respond(law: Law, values: tuple[Any, ...], decide: Decide) -> tuple[Any, Any, Any]:
     """The output, c and u of a node, given the values that it reads."""
-    gates = (len(values) - 2 - len(node.weights)) // 2
-    weights = node.weights + values[len(values) - gates :]
-    current = node.bias
+    gates = (len(values) - 2 - len(law.weights)) // 2
+    weights = law.weights + values[len(values) - gates :]
+    current = law.bias
     for w, v in zip(weights, values[2:], strict=False):
         if type(v) is not int or v:  # most sources are silent
             current = current + w * v
-    return update(node.cell, values[0], values[1], current, decide)
+    return update(law.cell, values[0], values[1], current, decide)
 
 
 def step(
@@ -24,7 +24,7 @@ def step(
     """Every value of one step by name, from the state before it and the input."""
     values = {NOTHING: 0, **x, **{LAST + name: value for name, value in state.items()}}
     for node in nodes:
-        values[node.name], c, u = respond(node, node.read(values), decide)
+        values[node.name], c, u = respond(node.law, node.read(values), decide)
         if node.c:
             values[node.c] = c
         if node.u:

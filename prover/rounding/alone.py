@@ -87,9 +87,9 @@ def _exact(circuit: Circuit, p: Precision, steps: int | None) -> bool:
         state = (Grid(), arithmetic.number(layer.u0))
         for _ in range(steps or MOST_ROUNDS):
             budget.tick()
-            _, c, u = respond(node, (*state, *sources), arithmetic.decide)
+            _, c, u = respond(node.law, (*state, *sources), arithmetic.decide)
             if layer.reset in MASKING:
-                arithmetic.stored(masked(node.cell, c, state[1]))
+                arithmetic.stored(masked(node.law.cell, c, state[1]))
             before, state = state, (state[0] | arithmetic.stored(c), state[1] | arithmetic.stored(u))
             if state == before:
                 return True

@@ -11,7 +11,7 @@ from itertools import count, product
 from typing import Any, Protocol
 
 from prover import budget
-from prover.model.circuit import LAST, NOTHING, Circuit, Node, in_order, state_of
+from prover.model.circuit import LAST, NOTHING, Circuit, Law, Node, in_order, state_of
 from prover.model.dynamics import respond, step
 from prover.model.numbers import Number
 from prover.model.rule import Cell, Then, compare, update
@@ -55,8 +55,8 @@ class TooMany(Exception):
 def retyped(node: Node, number: Any) -> Node:
     """The node with its parameters in another number type."""
     names = ("alpha", "beta", "theta", "v_reset", "b_v")
-    cell = replace(node.cell, **{name: number(getattr(node.cell, name)) for name in names})
-    return replace(node, cell=cell, bias=number(node.bias), weights=tuple(map(number, node.weights)))
+    cell = replace(node.law.cell, **{name: number(getattr(node.law.cell, name)) for name in names})
+    return replace(node, law=Law(cell, number(node.law.bias), tuple(map(number, node.law.weights))))
 
 
 def masked(n: Cell, c: Any, u: Any) -> Any:
@@ -96,9 +96,9 @@ class Shadow:
             for node in self.nodes:
                 name = node.name
                 read = node.read(values)
-                values[name], c, u = respond(node, read, decide)
-                if node.cell.reset in MASKING:
-                    stored(masked(node.cell, c, read[1]))
+                values[name], c, u = respond(node.law, read, decide)
+                if node.law.cell.reset in MASKING:
+                    stored(masked(node.law.cell, c, read[1]))
                 # A sum of delayed synapses stays open, so that its terms may mix with the others.
                 if name[0] != "r":
                     values[node.u or UNUSED] = stored(u)  # even if unused, it must not overflow

@@ -50,7 +50,7 @@ def lifetime(assume: str, inputs: int, steps: int | None) -> Lifetime:
                 todo += [Known(known | {bit: value}) for value in (1, 0)]
 
     # A counter that drifts for ever never repeats. Stop well after every constant has had its say.
-    patience = 1000 + 4 * sum(abs(node.bias) + abs(node.cell.theta) for node in nodes)
+    patience = 1000 + 4 * sum(abs(node.law.bias) + abs(node.law.cell.theta) for node in nodes)
     enough = min(steps or inf, patience)
     start = tuple(map(circuit.initial, live))
     path = {start: successors(start)}

@@ -88,5 +88,5 @@ def _layer(name: str) -> int:
 
 def _scale(node: Node) -> Number:
     """The size of the values that matter to a node."""
-    size: Number = (node.cell.fires and abs(node.cell.theta)) or max(map(abs, node.weights), default=0) or 1
+    size: Number = (node.law.cell.fires and abs(node.law.cell.theta)) or max(map(abs, node.law.weights), default=0) or 1
     return size

@@ -115,10 +115,11 @@ class _Stage:
 
 def _without_silent(node: Node, known: Known) -> Node:
     """The node less its synapses from neurons that are known not to fire, which is nearly all of them."""
-    count = len(node.weights)
+    count = len(node.law.weights)
     kept = [i for i, name in enumerate(node.reads[2 : 2 + count]) if name[0] != "s" or known[name] != 0]
     reads = (*node.reads[:2], *[node.reads[2 + i] for i in kept], *node.reads[2 + count :])
-    return replace(node, weights=tuple([node.weights[i] for i in kept]), reads=reads, read=itemgetter(*reads))
+    law = replace(node.law, weights=tuple([node.law.weights[i] for i in kept]))
+    return replace(node, law=law, reads=reads, read=itemgetter(*reads))
 
 
 def switches(question: Question) -> Cuts:
