@@ -57,18 +57,23 @@ def _unroll(found: Findings) -> None:
     """Planning costs time for every step, so a long horizon is approached in stages: a fault may be shallow."""
     question = found.question
     horizons = [question.steps or 4 * 8**6]
+
+    def note(states: int, spec_states: int) -> None:
+        if question.steps:  # else unrolling can prove nothing, however well it goes
+            note_growth(question, states, spec_states)
+
     while horizons[-1] >= 16 and question.spec.horizon is None:
         horizons.append(horizons[-1] // 8)
     for steps in reversed(horizons):
         stages = []
-        note_growth(question, 1, 1)
+        note(1, 1)
         if question.spec.horizon is None:
             turns.spend(min(steps, found.horizon) * question.network.synapses)
         try:
             for stage in unroll(question, min(steps, found.horizon)):
                 stages.append(stage)
                 found.cleared(UNROLLING, len(stages))
-                note_growth(question, len(stage.states), len({state.spec for state in stage.states}))
+                note(len(stage.states), len({state.spec for state in stage.states}))
         except Violation as violation:
             return found.violated(UNROLLING, violation.rows, shortest=True)
         if len(stages) == question.steps:
