@@ -5,6 +5,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from types import FrameType
 
 from prover import budget
@@ -13,7 +14,7 @@ from prover import budget
 GRACE = 0.5
 
 
-def _ring(number: int, frame: FrameType | None) -> None:
+def _ring(frame: FrameType | None) -> None:
     importing = any(f.f_globals.get("__name__") == "importlib._bootstrap" for f, _ in traceback.walk_stack(frame))
     if not importing and not -GRACE < budget.remaining() < GRACE:  # a library must not be left half imported
         budget.tick()
@@ -26,7 +27,10 @@ def interrupting() -> Iterator[None]:
     if not usable or any(signal.getitimer(signal.ITIMER_VIRTUAL)):
         yield
         return
-    signal.signal(signal.SIGVTALRM, _ring)  # left in place, since a late signal without it would end the process
+    # The budget in force here, and no shorter one inside: an engine's share of time must not break into a library.
+    context = copy_context()
+    # The handler is left in place, since a late signal without it would end the process.
+    signal.signal(signal.SIGVTALRM, lambda number, frame: context.copy().run(_ring, frame))
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, 0.1)
         yield

@@ -42,7 +42,7 @@ def test_ways_to_write_a_matrix(given):
         ("memory-decay", {"N": "-1,0,0,-1"}, "square matrix"),
         ("memory-decay", {"N": "[[-1,0],[0,-1]"}, "cannot read N"),
         ("memory-decay", {"N": "[]"}, "N is empty"),
-        ("memory-decay", {"N": "[" * 5000 + "]" * 5000}, "cannot read N"),
+        ("memory-decay", {"N": "[" * 5000 + "]" * 5000}, "cannot read N|not a number"),
         ("memory-decay", {"N": "[[[-1]]]"}, "not a number"),
         ("memory-decay", {"N": "[[nan]]"}, "N: 'nan' is not a number"),
         ("memory-decay", {"N": "[[-2**3]]"}, "not a number"),

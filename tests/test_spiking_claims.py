@@ -1,5 +1,7 @@
 """The spiking paper's claims at a user's parameters, repaired and as printed: no verdict outruns its evidence."""
 
+import signal
+
 import pytest
 import sympy
 from oracle import simulate
@@ -108,6 +110,16 @@ def test_a_claim_that_never_ticks_still_runs_out_of_time():
             pass
 
     assert prover.check(Claim(name="endless", statement="", check=endless), timeout=0.01).verdict == "undecided"
+
+
+def test_the_alarm_leaves_an_inner_limit_to_the_code_that_set_it():
+    def share():
+        with budget.limit(1e-9):
+            budget._clock.get().deadline -= 10
+            signal.raise_signal(signal.SIGVTALRM)
+        return prover.check("identity", n=1, T=1)
+
+    assert prover.check(Claim(name="share", statement="", check=share))
 
 
 def test_fuzz_keeps_a_failure_that_it_has_no_time_to_shrink(monkeypatch):

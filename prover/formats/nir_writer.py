@@ -153,5 +153,5 @@ def write(network: Network, path: Path, dt: Number, rounded: bool) -> list[str]:
         raise InputError(f"cannot write {path}: {error}") from None
     nir.write(image := io.BytesIO(), graph)  # in memory, since HDF5 crashes on a full disk
     with writing(path) as scratch:
-        scratch.write_bytes(image.getbuffer())
+        scratch.write_bytes(image.getvalue())
     return notes + _unspoken(network, Fraction(dt))

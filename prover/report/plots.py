@@ -116,7 +116,7 @@ def _page(path: str | PathLike[str]) -> Iterator[Figure]:
         image = io.BytesIO()  # the PDF writer would hide a full disk behind an error of its own
         figure.savefig(image, format=ending, dpi=130, metadata={"Date": None} if ending == "svg" else None)
     with writing(Path(path)) as scratch:
-        scratch.write_bytes(image.getbuffer())
+        scratch.write_bytes(image.getvalue())
 
 
 def _run(
