@@ -1,7 +1,9 @@
 """The compiled step against the plain exact rule: runs, enumeration and flips."""
 
+import gc
 import os
 import random
+import weakref
 from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle, product
@@ -96,6 +98,24 @@ def test_real_inputs_agree(compiled, family):
         agree(network, x, [x])
         if family in ("whole", "quarters", "float32"):
             agree(network, np.array(x, np.float32), [x])
+
+
+@pytest.mark.parametrize("levels", [2, 5])
+def test_the_order_of_an_array_in_memory_does_not_matter(compiled, levels):
+    rng = np.random.default_rng(levels)
+    network, x = Network(5, [Layer(rng.integers(-2, 4, (11, 5)), beta="1/2")]), rng.integers(0, levels, (9, 4, 5))
+    x = x / (levels - 1)
+    for view in (np.asfortranarray(x), np.asfortranarray(x[:, :1]), x[::-1, ::2, ::-1]):
+        samples = [[[Fraction(v) for v in row] for row in rows] for rows in view.swapaxes(0, 1).tolist()]
+        agree(network, view, samples)
+
+
+def test_a_run_does_not_keep_its_input_alive(compiled):
+    x = np.ones((3, 2, 1))
+    prover.run(Network(1, [Layer([[1]])]), x)
+    x = weakref.ref(x)
+    gc.collect()
+    assert x() is None
 
 
 def test_integers_past_float64_stay_exact(compiled):
@@ -237,3 +257,15 @@ def test_flips_agree(monkeypatch, family):
         assert results[0] == results[1]
         leads.add(results[0].details["lead"])
     assert len(leads) > 1
+
+
+@pytest.mark.parametrize("winner", [0, 8, 69])
+def test_flips_count_many_outputs(monkeypatch, winner):
+    r = random.Random(winner)
+    W = [[Fraction(r.randint(0, 2), 4) for _ in range(2)] for _ in range(70)]
+    network = Network(2, [Layer(W, b=[int(j == winner) for j in range(70)], beta=1)])
+    x, results = [[1, 0], [0, 0], [0, 1], [0, 0], [0, 0], [1, 0]], []
+    for small in (True, False):
+        monkeypatch.setattr(runs, "is_small", lambda *sizes, small=small: small)
+        results.append(replace(prover.robust(network, x, flips=2), seconds=0))
+    assert results[0] == results[1] and results[0].details["winner"] == winner

@@ -47,11 +47,12 @@ def _run(engine: Any, start: Any, first: int, end: int, x: Any, values: Any, sho
         e.notes[SAMPLE] = sample
         for j in range(0, start.size, 8):
             store(e.state, j, load(start, j, zero))
+        for t in range(1, x.shape[1] + 1):  # all at once, so that no step waits for its input to leave memory
+            for w in range(x.shape[2]):
+                e.bits[t * e.words + w] = x[sample, t - 1, w]
         for t in range(1, x.shape[1] + 1):
             if e.stop[0]:
                 return
-            for w in range(x.shape[2]):
-                e.bits[t * e.words + w] = x[sample, t - 1, w]
             for j in range(0, values.shape[2], 8):
                 store(e.state, slot(e, t, U, j), load(values[t - 1, sample], j, zero))
             step(e, t, False, True)
@@ -78,7 +79,7 @@ def _scaled(x: Any) -> tuple[Any, Scale]:
         factor = common(q.denominator for q in x.flat)
         values = floats(x.flat, factor or 1).reshape(x.shape)
     else:
-        values = x.astype(np.float64)
+        values = x.astype(np.float64, order="C")  # the compiled loop reads each row as one stretch of memory
         with np.errstate(all="ignore"):
             factor = next((k for k in (1, 2**4, 2**8) if not np.fmod(values * k, 1).any()), 0)
         values *= factor or 1
@@ -152,5 +153,7 @@ def run(network: Network, k: int, x: Any, words: Any, is_binary: bool, batch: bo
         at = min(map(Approach._make, chain(*by_piece)), default=None)
         return at and at._replace(layer=numbers[at.layer])
 
-    y = np.unpackbits(spikes.view(np.uint8), axis=2, count=network.width(k), bitorder="little")
+    # NumPy unpacks one long row much faster than many short ones.
+    used = spikes.view(np.uint8)[..., : -(-network.width(k) // 8)]
+    y = np.unpackbits(used, bitorder="little").reshape(*used.shape[:2], -1)[..., : network.width(k)]
     return Run(tuple(chain(*outputs)) or y, batch, first(near), first(tied), sum(ties))

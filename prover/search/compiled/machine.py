@@ -114,6 +114,13 @@ def _code(emit: Callable[..., Any]) -> Callable[..., Any]:
     return lambda context, builder, signature, args: emit(builder, *args)
 
 
+def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    """The address of an array's first number. The others must follow it without gaps."""
+    if kind.layout != "C":
+        raise TypeError(f"{kind} is not contiguous")
+    return context.make_array(kind)(context, builder, array).data
+
+
 @_primitive
 def bare(typing: Any, arrays: Any) -> Any:
     """A named tuple with plain pointers for its flat arrays of numbers, which are quicker to index."""
@@ -122,7 +129,7 @@ def bare(typing: Any, arrays: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         values = zip(arrays, flat, cgutils.unpack_tuple(builder, args[0]), strict=True)
-        parts = [context.make_array(kind)(context, builder, v).data if is_flat else v for kind, is_flat, v in values]
+        parts = [_data(context, builder, kind, v) if is_flat else v for kind, is_flat, v in values]
         return context.make_tuple(builder, signature.return_type, parts)
 
     return types.BaseTuple.from_types(kinds, arrays.instance_class)(arrays), emit
@@ -136,7 +143,7 @@ def zeros(typing: Any, count: Any) -> Any:
 
 def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
     memory, kind = args[0], signature.args[0]
-    data = context.make_array(kind)(context, builder, memory).data if isinstance(kind, types.Array) else memory
+    data = _data(context, builder, kind, memory) if isinstance(kind, types.Array) else memory
     part = ir.VectorType(context.get_data_type(kind.dtype), 8)
     first = builder.bitcast(builder.gep(data, [args[1]]), part.as_pointer())
     return [builder.gep(first, [I64(k)]) for k in range(signature.args[2].count // 8)]

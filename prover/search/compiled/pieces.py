@@ -76,7 +76,7 @@ def results(job: Job, pieces: Sequence[Any], client: Any = None) -> Iterator[Ite
         return
     # Compiling takes seconds the first time, and only this thread hears Ctrl-C.
     shared = job.filter
-    if (kind := (job.loop, shared.layout.weights.dtype)) not in _loaded:
+    if (kind := (type(job), shared.layout.weights.dtype)) not in _loaded:
         thread = Thread(shared, job.keep)
         thread.load(job.loop, *job.arguments(thread, pieces[0]))
         _loaded.add(kind)
