@@ -9,6 +9,7 @@ from prover.search.compiled.machine import aside, fused, inline, less_one, load,
 
 # The rows of a step's state. DELAYED is the bias and all that reaches the step from earlier ones.
 U, C, AGE_U, AGE_C, DELAYED, FIELDS = range(6)
+SPARE = 4  # `list_sources` may write so many entries past the end of its list
 
 
 class Engine(NamedTuple):
@@ -51,11 +52,16 @@ def list_sources(e: Any, bits: Any, first: Any, end: Any, since: int, t: int, fi
         link = e.links[k]
         then, row, place = t - link.delay, link.row, link.place
         word = bits[then * e.words + link.word] & link.mask if then >= since else 0
-        while word:
-            j = lowest_bit(word)
-            count += 1
-            e.rows[count] = row + ones(link.mask & less_one(1 << j))
-            e.factors[count] = spike if place == BITS else e.state[slot(e, then, field, place + j)]
+        at, count, rest = count + 1, count + ones(word), word
+        while True:  # several at a time, even past the end: a wrong guess at the count costs the processor more
+            for j in range(SPARE):
+                e.rows[at + j], e.factors[at + j] = row + ones(link.mask & less_one(rest) & ~rest), spike
+                rest &= less_one(rest)
+            at += SPARE
+            if not rest:
+                break
+        while place != BITS and word:
+            e.factors[count + 1 - ones(word)] = e.state[slot(e, then, field, place + lowest_bit(word))]
             word &= less_one(word)
     e.rows[0] = count
 

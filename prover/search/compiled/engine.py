@@ -12,7 +12,7 @@ from prover import budget
 from prover.model.network import Network
 from prover.model.numbers import Number
 from prover.model.rule import compare
-from prover.search.compiled.currents import AGE_C, AGE_U, FIELDS, Engine, U
+from prover.search.compiled.currents import AGE_C, AGE_U, FIELDS, SPARE, Engine, U
 from prover.search.compiled.layout import U0, WIDE, aligned, layout
 from prover.search.compiled.referee import Referee
 from prover.search.compiled.step import NOTES, REWOUND, STORED
@@ -68,9 +68,10 @@ class Thread:
         self.referee = Referee(shared.network, plan, bits, self._tick)
         self.heard: Callable[[int, int, int, Number], None] = lambda t, k, i, distance: None
         self._callback = CALLBACK(self._answer)
+        listed = 1 + plan.most_rows + SPARE
         self.engine = Engine(
             *(shared.tiles, plan.links, plan.weights, plan.cells.ravel(), plan.words, plan.places, ring, state, bits),
-            *(aligned(plan.most_rows + 1, np.int64), aligned(plan.most_rows + 1), aligned(2 * WIDE), notes),
+            *(aligned(listed, np.int64), aligned(listed), aligned(2 * WIDE), notes),
             *(aligned(1), shared.stop, ctypes.cast(self._callback, ctypes.c_void_p).value or 0),
         )
 

@@ -41,6 +41,17 @@ def _lead(s: Any, t: int) -> int:
 
 
 @inline
+def _count(e: Any, s: Any, first: int, last: int) -> None:
+    """From the counts of step `first`, those of each step up to `last`."""
+    for j in range(0, s.outputs, 8):
+        counts = load(s.counts, first * s.padded + j, zeros(8))
+        for t in range(first + 1, last + 1):
+            fired = mask_of(e.bits[t * e.words + s.shown + (j >> 6)] >> (j & 63), counts)
+            counts = where(fired, counts + 1.0, counts)
+            store(s.counts, t * s.padded + j, counts)
+
+
+@inline
 def _flip(e: Any, s: Any, k: int) -> None:
     t, channel = divmod(s.at[k], s.width)
     e.bits[(t + 1) * e.words + (channel >> 6)] ^= 1 << (channel & 63)
@@ -52,28 +63,26 @@ def _least(engine: Any, search: Any, best: int) -> int:
 
     Once the lead is lost, it only lets the last flip run to the end, for the worst loss.
     """
-    e, s, zero = bare(engine), bare(search), zeros(8)
+    e, s = bare(engine), bare(search)
     t = 0  # the state up to this step is that of the present flips
     for k in range(s.flips):
         _flip(e, s, k)
     while True:
         check = s.at[s.flips - 1] // s.width if s.flips else s.steps
         while True:
-            # A step takes at most 1 off the lead, so the run can end once too few are left to matter.
-            if t == check:
-                lead = _lead(s, t)
-                short = best - (lead - (s.steps - t))
-                if short <= 0 or t == s.steps:
-                    break
-                check = min(t + (short + 1) // 2, s.steps)
+            first = t
+            while t < check and not e.stop[0]:
+                t += 1
+                step(e, t, False, False)
+            _count(e, s, first, t)
             if e.stop[0]:
                 return best
-            t += 1
-            step(e, t, False, False)
-            for j in range(0, s.outputs, 8):
-                fired = mask_of(e.bits[t * e.words + s.shown + (j >> 6)] >> (j & 63), zero)
-                counts = load(s.counts, (t - 1) * s.padded + j, zero)
-                store(s.counts, t * s.padded + j, where(fired, counts + 1.0, counts))
+            # A step takes at most 1 off the lead, so the run can end once too few are left to matter.
+            lead = _lead(s, t)
+            short = best - (lead - (s.steps - t))
+            if short <= 0 or t == s.steps:
+                break
+            check = min(t + (short + 1) // 2, s.steps)
         if short > 0:
             best = lead
             for k in range(s.flips):
