@@ -233,8 +233,9 @@ _kept: dict[int, dict[Any, Layout]] = {}
 def layout(network: Network, layers: tuple[int, ...], input_scale: Scale) -> Layout:
     """These layers of the network. Kept for as long as the network lives."""
     if id(network) not in _kept:
-        _kept[id(network)] = {}
+        # First, or an interrupt could leave an entry for the next network with this id to inherit.
         weakref.finalize(network, _kept.pop, id(network), None)
+        _kept[id(network)] = {}
     kept, key = _kept[id(network)], (layers, input_scale)
     if key not in kept:
         kept[key] = _lay_out(network, layers, input_scale)
