@@ -10,13 +10,14 @@ from prover.formats import linear_maps as maps
 from prover.formats.graphs import Edge, Graph, Neurons, Part, Wire, at
 from prover.formats.linear_maps import Shape
 from prover.formats.readings import reread
+from prover.model.arrays import as_array
 from prover.model.errors import InputError, require
 from prover.model.network import Network
 
 try:
     import torch
 
-    from prover.formats.torch_neurons import NEURONS, array, each
+    from prover.formats.torch_neurons import NEURONS, each
 except ModuleNotFoundError:
     torch = None
 
@@ -80,21 +81,21 @@ def _input_width(modules: Sequence[tuple[str, Any]]) -> int:
 def _stateless(module: Any) -> Callable[[Shape], Part]:
     package, _, kind = _kind(module).partition(".")
     if _kind(module) == "snntorch.RecurrentOneToOne":
-        return partial(maps.scale, factor=array(module.V))
+        return partial(maps.scale, factor=as_array(module.V))
     if package in ("torch", "spikingjelly") and type(module).__module__.split(".")[1] in ("nn", "activation_based"):
-        bias = 0 if getattr(module, "bias", None) is None else array(module.bias)
+        bias = 0 if getattr(module, "bias", None) is None else as_array(module.bias)
         if kind == "Identity" or (kind.startswith("Dropout") and not module.training):
             return Wire
         require(not kind.startswith("Dropout"), "it drops spikes at random; call model.eval() first")
         if kind == "Linear":
-            return partial(maps.dense, weight=array(module.weight), bias=bias)
+            return partial(maps.dense, weight=as_array(module.weight), bias=bias)
         if kind == "Flatten":  # its dimensions count the batch
             start, end = (d - (d > 0) for d in (module.start_dim, module.end_dim))
             return lambda shape: Wire(maps.flattened(shape, start, end))
         if kind in ("Conv1d", "Conv2d"):
             require(module.padding_mode == "zeros", f"padding_mode {module.padding_mode!r} is not modelled")
             options = {key: getattr(module, key) for key in ("stride", "padding", "dilation", "groups")}
-            return partial(maps.convolution, weight=array(module.weight), bias=bias, **options)
+            return partial(maps.convolution, weight=as_array(module.weight), bias=bias, **options)
         if kind == "AvgPool2d":
             plain = module.count_include_pad and not module.ceil_mode and module.divisor_override is None
             require(plain, "ceil_mode, divisor_override and count_include_pad=False are not modelled")
@@ -133,18 +134,18 @@ class _Chain:
         require(not shared, "it is used twice, and both uses would share one state")
         self.stateful.add(id(module))
         if kind == LOOP:
-            W, n = array(module.rc.weight), module.rc.out_features
-            bias = 0 if module.rc.bias is None else array(module.rc.bias)
+            W, n = as_array(module.rc.weight), module.rc.out_features
+            bias = 0 if module.rc.bias is None else as_array(module.rc.bias)
             last = self.node(f"{name}.rc", partial(maps.dense, weight=W[:, :n], bias=bias), last)
             inner = list(_modules(module.sub_module, name))
             require(bool(inner) and _kind(inner[-1][1]) in NEURONS, "its sub_module must end in neurons")
             start = self.node(name, Wire, last)
             return self._loop(start, self.extend(start, inner), partial(maps.dense, weight=W[:, n:]))
         if kind == "norse.LIFRecurrentCell":
-            last = self.node(f"{name}.input", partial(maps.dense, weight=array(module.input_weights)), last)
+            last = self.node(f"{name}.input", partial(maps.dense, weight=as_array(module.input_weights)), last)
         self.node(name, partial(self._neurons, module), last)
         if kind == "norse.LIFRecurrentCell":
-            return self._loop(name, name, partial(maps.dense, weight=array(module.recurrent_weights)))
+            return self._loop(name, name, partial(maps.dense, weight=as_array(module.recurrent_weights)))
         return self._loop(name, name, _stateless(module.recurrent)) if hasattr(module, "recurrent") else name
 
     def _loop(self, start: str, end: str, feedback: Callable[[Shape], Part]) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from prover.formats.linear_maps import Array, Shape, exactly, numbers, spread
+from prover.model.arrays import as_array
 from prover.model.errors import InputError, require
 
 Settings: TypeAlias = dict[str, Any]
@@ -18,16 +19,10 @@ Settings: TypeAlias = dict[str, Any]
 Each: TypeAlias = Callable[[str, Any], Array]
 
 
-def array(tensor: Any) -> Array:
-    """Every float of PyTorch is a float64 too."""
-    values: Array = tensor.detach().cpu().double().numpy()
-    return values
-
-
 def each(shape: Shape, dtype: Any, name: str, value: Any) -> Array:
     """A bare float meets the model's tensors in their own `dtype`, so that is what it means."""
     tensor = value if torch.is_tensor(value) else torch.tensor(value, dtype=dtype)
-    return np.array(exactly(spread(name, numbers(name, array(tensor)), shape)), dtype=object)
+    return np.array(exactly(spread(name, numbers(name, as_array(tensor)), shape)), dtype=object)
 
 
 def _test(spike: Callable[[Any], Any]) -> str:

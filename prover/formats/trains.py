@@ -1,5 +1,6 @@
 """Spike trains and currents: CSV with a row a step and a column a channel, or .npy."""
 
+from collections.abc import Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from prover.formats import cells, train_csv
 from prover.formats.files import TRAINS, check_output, read_text, reading, write_text, writing
+from prover.model.arrays import as_array
 from prover.model.errors import MAX_STEPS, InputError, require, within_limit
 from prover.model.numbers import scalars, written
 from prover.model.specs import Rows
@@ -66,13 +68,19 @@ def rows(x: Any, width: int | None = None) -> Rows:
     >>> rows([1, 0.5], 1)
     ((1,), (Fraction(1, 2),))
     """
-    require(hasattr(x, "__len__") and not isinstance(x, str), "an input is a list or an array with a row a step")
+    x = as_array(x)
+    is_array = hasattr(x, "tolist") and getattr(x, "ndim", 0) > 0
+    # Having a length is not enough: a DataFrame or a dict would give its labels for steps.
+    is_list = isinstance(x, Sequence) and not isinstance(x, str | bytes)
+    require(is_array or is_list, "an input is a list or an array with a row a step")
     require(getattr(x, "ndim", 2) <= 2, "this needs one input, steps by channels, and was given a batch")
     within_limit(len(x), MAX_STEPS, "steps")
     result = []
     for t, row in enumerate(x, 1):
+        if not (isinstance(row, list | tuple) or getattr(row, "ndim", 0) > 0):
+            row = x[t - 1 : t] if hasattr(x, "tolist") else [row]  # a float in an array is not a typed decimal
         try:
-            result.append(scalars(row if isinstance(row, list | tuple) or getattr(row, "ndim", 0) > 0 else [row]))
+            result.append(scalars(row))
         except InputError as error:
             raise InputError(f"step {t}: {error}") from None
         if len(result[-1]) != len(result[0]):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from prover.model.arrays import as_array
 from prover.model.errors import InputError, require
 from prover.model.numbers import is_zero, scalar, scalars
 
@@ -23,6 +24,8 @@ class Matrix:
     open: bool = field(default=False, compare=False)
     # Deep networks repeat one block at one offset in every layer, so those rows are shared.
     _shifts: dict[int, tuple[Row, ...]] = field(default_factory=dict, compare=False, repr=False)
+    # Else a NumPy factor would arrive as a bare float, and be read as a typed decimal.
+    __array_ufunc__ = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -69,6 +72,7 @@ def matrix(rows: Any, columns: int | None = None) -> Matrix:
     """
     if isinstance(rows, Matrix):
         return rows
+    rows = as_array(rows)
     require(isinstance(rows, list | tuple) or getattr(rows, "ndim", 0) == 2, "a matrix must be a list of rows")
     sparse, needed = [], 0
     for i, row in enumerate(rows):

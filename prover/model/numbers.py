@@ -7,6 +7,7 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any, TypeAlias
 
+from prover.model.arrays import as_array
 from prover.model.errors import MAX_DIGITS, InputError, require
 
 Number: TypeAlias = int | Fraction
@@ -83,7 +84,7 @@ def exact(x: object) -> Number:
             f"the float {x!r} is too long to be a typed decimal; use a Fraction, such as Fraction(1, 3)",
         )
         return typed
-    if hasattr(x, "tolist") and isinstance(item := x.tolist(), int | float):
+    if hasattr(x, "tolist") and isinstance(item := as_array(x).tolist(), int | float):
         return binary(item) if isinstance(item, float) else int(item)
     raise InputError(f"{repr(x)[:40]} is not a number")
 
@@ -96,7 +97,7 @@ def scalar(x: object) -> Any:
 def scalars(xs: Any) -> tuple[Any, ...]:
     """A list, array or tensor as exact numbers or symbols."""
     if hasattr(xs, "tolist"):
-        items = xs.tolist()
+        items = as_array(xs).tolist()
         require(isinstance(items, list), "expected a list of numbers, found a single number")
         return tuple([binary(x) if type(x) is float else scalar(x) for x in items])
     require(isinstance(xs, list | tuple | range), f"expected a list of numbers, found {type(xs).__name__}")

@@ -11,6 +11,7 @@ from typing import Any
 from prover import budget
 from prover.formats import trains
 from prover.formats.readings import LATE_BIAS, check_rules, dt_of, reread, resets, stepping, with_late_bias
+from prover.model.arrays import as_array
 from prover.model.errors import InputError, require
 from prover.model.network import TESTS, Network
 from prover.model.rule import RESETS
@@ -70,7 +71,7 @@ def explain(
     require(isinstance(network, Network), "the first argument must be a network; see prover.load")
     check_rules(reset, fires)
     rows = trains.rows(single(x), network.inputs)
-    layer, wanted = _recorded(network, single(recording), layer, len(rows))
+    layer, wanted = _recorded(network, recording, layer, len(rows))
     try:
         with budget.limit(timeout):
             result = _search(network, rows, wanted, layer, reset, fires)
@@ -90,13 +91,14 @@ def best_network(network: Network, result: Result) -> Network:
 
 def single(x: Any) -> Any:
     """Frameworks record one sample as a batch of one."""
+    x = as_array(x)
     return x[:, 0] if getattr(x, "ndim", 2) == 3 and x.shape[1] == 1 else x
 
 
 def _recorded(network: Network, recording: Any, layer: int | None, steps: int) -> tuple[int | None, Rows]:
     """The layer and its rows. A recording that fits no output but one hidden layer is of that layer."""
     try:
-        rows = trains.rows(recording)
+        rows = trains.rows(single(recording))
     except InputError as error:
         raise InputError(f"the recording: {error}") from None
     width, widths = len(rows[0]), [len(each) for each in network.layers if each.fires]

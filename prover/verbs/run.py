@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from prover.formats import trains
+from prover.model.arrays import as_array
 from prover.model.errors import require
 from prover.model.network import Network
 from prover.search.runs import Run as Run
@@ -24,9 +25,7 @@ def run(network: Network, x: Any, layer: int | None = None, *, shift: int = 0) -
     require(layer is None or type(layer) is int, f"layer must be a whole number from 0, not {layer!r}")
     require(type(shift) is int, f"shift must be a whole number, not {shift!r}")
     k = len(network.layers) - 1 if layer is None else network.spiking_layer(layer)
-    if hasattr(x, "detach"):  # a tensor; NumPy has no bfloat16, and float32 holds it exactly
-        x = x.detach().cpu()
-        x = (x.float() if x.is_floating_point() and x.element_size() < 4 else x).numpy()
+    x = as_array(x)
     numeric = hasattr(x, "dtype") and x.dtype != object
     found = _on_array(network, k, x) if numeric else _on_lists(network, k, x)
     if not shift:
