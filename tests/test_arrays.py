@@ -9,6 +9,7 @@ import pytest
 import prover
 from prover import InputError, Layer, Network, readout
 from prover.formats import linear_maps, trains
+from prover.formats.transitions import box
 from prover.search import runs
 from prover.verbs import run
 
@@ -177,3 +178,8 @@ def test_changing_an_array_changes_only_later_calls(either_path):
     W[:], b[:], x[:] = 0, 9, 1 - x
     assert first.rows == runs.plain(NETWORK, 0, [before]).rows
     assert prover.run(network, x).rows == runs.plain(NETWORK, 0, [listed(x)]).rows != first.rows
+
+
+def test_a_box_given_as_an_array_keeps_its_binary_values():
+    side = (0, Fraction(0.1))
+    assert box(np.array([0, 0.1])) == box(np.array([[0, 0.1]])) == (side,)

@@ -9,7 +9,7 @@ from typing import Any
 
 from prover.model.errors import MAX_NESTING, InputError, require, within_limit
 from prover.model.expressions import ELEMENTARY, Apply, Ends, Expression
-from prover.model.numbers import Number, exact, lowest, parse
+from prover.model.numbers import Number, exact, lowest, parse, scalars
 
 VARIABLE = re.compile(r"t|[xy](0|[1-9]\d{0,2})?", re.ASCII)
 SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
@@ -124,7 +124,8 @@ def box(K: Any) -> tuple[Ends, ...]:
     """
     if isinstance(K, str):
         K = [side.strip("[]() ").split(",") for side in re.split(r";|[])]\s*[x,]\s*[(\[]", K)]
-    K = K.tolist() if hasattr(K, "tolist") else K
+    if getattr(K, "ndim", 0):
+        K = scalars(K) if K.ndim == 1 else list(map(scalars, K))
     listed = isinstance(K, list | tuple) and all(isinstance(side, list | tuple) for side in K)
     sides: list[tuple[Number, Number]] = []
     for side in K if listed else [K]:
