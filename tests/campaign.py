@@ -109,6 +109,7 @@ def random_question(rng):
     return Question(network, spec, rng.choice([depth, depth, depth, None])), depth
 
 
+@budget.limit(60)  # an engine that never gives up its turn is a fault too
 @patch("prover.search.turns.TURN", WORK // 10)
 @patch("prover.search.sampling.SAMPLES", 2)
 def ask(seed):

@@ -12,7 +12,7 @@ from oracle import all_inputs, random_network, simulate
 from test_properties import meaning, random_text
 
 import prover
-from prover import InputError, Layer, Network, budget
+from prover import InputError, Layer, Machine, Network, Rule, budget
 from prover.kernel import boxes
 from prover.kernel.replay import first_violation
 from prover.model.properties import Property
@@ -70,6 +70,19 @@ def test_no_engine_contradicts_brute_force(engine):
             assert first_violation(found.question, found.rows) >= wrong
         answers += bool(found.proof or found.rows)
     assert answers >= 20
+
+
+@pytest.mark.parametrize("steps", [None, 1000])
+@pytest.mark.parametrize("engine", [bounding.bound, engines._unroll])
+def test_a_search_ends_with_a_proof_once_the_spec_has_ended_on_every_input(engine, steps):
+    """The neuron can fire at step 3, when the machine asks nothing any more."""
+    network = Network(1, [Layer([["2/5"]], beta="9/10")])
+    machine = Machine(1, 1, "a", {"a": (Rule("-", "0", "b"),), "b": (Rule("-", "0", None),)})
+    found = Findings(Question(network, machine, steps))
+    with budget.limit(10):
+        engine(found)
+    assert [bool(stage.states) for stage in found.proof.stages] == [True, True, False]
+    boxes.check(found.proof)
 
 
 def leaky(rng):

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from prover.kernel.boxes import Known, Stage, State
@@ -25,8 +25,9 @@ def bound(found: Findings) -> None:
                 found.cleared(NAME, step)
                 if found.question.steps is not None:
                     stages.append(stage)
-                if step == found.question.steps:
-                    return found.proved(NAME, *stages)
+                if step == found.question.steps or not stage.states:
+                    # Stages without end would fill memory, so they are made again if they do end.
+                    return found.proved(NAME, *(stages or islice(_stages(Grouping(found.question, level)), step)))
                 if step >= found.horizon:
                     return None
         except Unmet:

@@ -76,7 +76,7 @@ def _unroll(found: Findings) -> None:
                 note(len(stage.states), len({state.spec for state in stage.states}))
         except Violation as violation:
             return found.violated(UNROLLING, violation.rows, shortest=True)
-        if len(stages) == question.steps:
+        if len(stages) == question.steps or not stages[-1].states:
             return found.proved(UNROLLING, *stages)
 
 

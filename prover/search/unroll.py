@@ -39,6 +39,9 @@ def unroll(question: Question, steps: int) -> Iterator[Stage]:
     frontier: dict[tuple[Any, tuple[Any, ...]], tuple[int, Trail]] = {(question.spec.start, ()): (0, None)}
     tracked: tuple[str, ...] = ()
     for t, step in enumerate(plan(question, steps)):
+        if not frontier:  # the spec has ended on every input, and an empty stage is its own next stage
+            yield Stage({}, (), ())
+            break
         budget.progress("unrolling", t, steps)
         shared = blank(question).after(step.common)
         evaluate(step.folded, shared)
