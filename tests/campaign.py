@@ -176,11 +176,11 @@ def corrupted(rng, text):
     """The certificate with a value changed, dropped, repeated or copied from elsewhere, once or twice."""
     data = json.loads(text)
     for _ in range(rng.choice([1, 1, 2])):
-        places, todo = [], [data["proofs"][0]["proof"]]
-        for holder in todo:
+        places, pending = [], [data["proofs"][0]["proof"]]
+        for holder in pending:
             for key in holder if isinstance(holder, dict) else range(len(holder)):
                 places.append((holder, key))
-                todo += [holder[key]] if isinstance(holder[key], dict | list) else []
+                pending += [holder[key]] if isinstance(holder[key], dict | list) else []
         holder, key = rng.choice(places)
         value, move = holder[key], rng.random()
         if move < 0.2:

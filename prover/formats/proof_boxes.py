@@ -77,13 +77,13 @@ def encode(proof: BoxProof) -> dict[str, Any]:
         return {name: encode_value(v) for name, v in values.items()}
 
     def flat(root: Leaf | Split) -> list[list[Any]]:
-        entries, todo = [], [root]
-        while todo:
-            tree = todo.pop()
+        entries, pending = [], [root]
+        while pending:
+            tree = pending.pop()
             run = runs.setdefault(tree.run, len(runs))
             if isinstance(tree, Split):
                 entries.append([run, tree.name, number(tree.at)])
-                todo += [tree.above, tree.below]
+                pending += [tree.above, tree.below]
             else:
                 entries.append([run, list(tree.into)])
         return entries

@@ -149,15 +149,15 @@ def _nodes(circuit: Circuit, run: tuple[str, ...]) -> Iterator[Node]:
 
 def _cases(question: Question, state: State, known: Known, following: Stage | None, where: str) -> None:
     spec, circuit = question.spec, question.circuit
-    todo = [(state.tree, known)]
-    while todo:
+    pending = [(state.tree, known)]
+    while pending:
         beat()
-        tree, known = todo.pop()
+        tree, known = pending.pop()
         evaluate(_nodes(circuit, tree.run), known)
         if isinstance(tree, Split):
             for branch, part in zip((tree.below, tree.above), halves(known[tree.name], tree.at), strict=True):
                 if part is not None:
-                    todo.append((branch, narrowed(circuit, known, tree.name, part)))
+                    pending.append((branch, narrowed(circuit, known, tree.name, part)))
             continue
         y = [known[name] for name in circuit.outputs]
         successors = spec.step(state.spec, known, y)

@@ -121,10 +121,10 @@ def discharge(needed: Sequence[Obligation], trees: Sequence[Tree]) -> None:
     if len(trees) != len(needed):
         raise Rejected(f"the statement has {len(needed)} obligations, and the proof {len(trees)} trees")
     for obligation, root in zip(needed, trees, strict=True):
-        where, todo = obligation.label, [(root, frozenset(obligation.formula))]
-        while todo:
+        where, pending = obligation.label, [(root, frozenset(obligation.formula))]
+        while pending:
             beat()
-            tree, known = todo.pop()
+            tree, known = pending.pop()
             cases: Sequence[Formula]
             if isinstance(tree, Contradiction):
                 _contradiction(tree.terms, known, where)
@@ -137,7 +137,7 @@ def discharge(needed: Sequence[Obligation], trees: Sequence[Tree]) -> None:
                 raise Rejected(f"{where}: a split is on cases that are not known to cover everything")
             if len(tree.branches) != len(cases):
                 raise Rejected(f"{where}: a split has {len(cases)} cases and {len(tree.branches)} branches")
-            todo += [(branch, known.union(case)) for branch, case in zip(tree.branches, cases, strict=True)]
+            pending += [(branch, known.union(case)) for branch, case in zip(tree.branches, cases, strict=True)]
 
 
 def _contradiction(terms: Sequence[Term], known: frozenset[Fact | Either], where: str) -> None:

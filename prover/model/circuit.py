@@ -80,11 +80,11 @@ class Circuit(dict[str, Node]):
     def cone(self, names: Iterable[str]) -> list[Node]:
         """The nodes that these values can depend on at any time, in evaluation order."""
         found: set[Node] = set()
-        todo = set(names)
-        while todo:
-            nodes = {self[name] for name in todo if name[0] in "svcur"} - found
+        pending = set(names)
+        while pending:
+            nodes = {self[name] for name in pending if name[0] in "svcur"} - found
             found |= nodes
-            todo = {name.removeprefix(LAST) for node in nodes for name in node.reads}
+            pending = {name.removeprefix(LAST) for node in nodes for name in node.reads}
         return in_order(found)
 
     def __missing__(self, name: str) -> Node:

@@ -52,12 +52,12 @@ def gap(cubes: Sequence[str], width: int) -> str | None:
     """
     if len({cube for cube in cubes if "-" not in cube}).bit_length() > width:
         return None
-    todo = [(0, 0, [masks(cube) for cube in cubes])]
+    pending = [(0, 0, [masks(cube) for cube in cubes])]
     # A list of full vectors takes `width` passes. Overlapping patterns can take exponentially many.
     work, most = 0, SPARE_WORK + 4 * width * len(cubes)
-    while todo:
+    while pending:
         beat()
-        fixed, ones, met = todo.pop()
+        fixed, ones, met = pending.pop()
         work += len(met)
         within_limit(work, most, "comparisons, to see whether the rows cover every input,")
         if not met:
@@ -66,5 +66,5 @@ def gap(cubes: Sequence[str], width: int) -> str | None:
         free = min((care & ~fixed for care, _ in met), key=int.bit_count)
         if bit := free & -free:
             for value in (bit, 0):
-                todo.append((fixed | bit, ones | value, [m for m in met if not (m[1] ^ value) & m[0] & bit]))
+                pending.append((fixed | bit, ones | value, [m for m in met if not (m[1] ^ value) & m[0] & bit]))
     return None

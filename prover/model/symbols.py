@@ -190,15 +190,15 @@ def all_hold(conditions: Iterable[Truth]) -> Any:
 def walk(roots: Iterable[Any], done: Mapping[Any, Any] = {}) -> Iterator[Expression]:
     """Each expression under `roots` that is not `done`, once, after its operands."""
     seen: set[Expression] = set()
-    todo = [(root, False) for root in roots][::-1]
-    while todo:
-        x, ready = todo.pop()
+    pending = [(root, False) for root in roots][::-1]
+    while pending:
+        x, ready = pending.pop()
         if ready:
             beat()
             yield x
         elif isinstance(x, Expression) and x not in seen and x not in done:
             seen.add(x)
-            todo += [(x, True), *((operand, False) for operand in x.operands[::-1])]
+            pending += [(x, True), *((operand, False) for operand in x.operands[::-1])]
 
 
 def fold(root: Any, visit: Callable[..., Any], constant: Callable[[Any], Any], done: dict[Any, Any]) -> Any:

@@ -72,11 +72,11 @@ class Shadow:
         self.circuit, self.names, self.arithmetic = circuit, names, arithmetic
         self.number = lru_cache(2**16)(arithmetic.number)
         found: set[Node] = set()
-        todo = set(names)
-        while new := {circuit[name] for name in todo} - found:
+        pending = set(names)
+        while new := {circuit[name] for name in pending} - found:
             found |= new
             reads = {name.removeprefix(LAST) for node in new for name in node.reads}
-            todo = {name for name in reads if name[0] in "vr"}
+            pending = {name for name in reads if name[0] in "vr"}
         self.nodes = [retyped(node, self.number) for node in in_order(found)]
         self.kept = state_of(self.nodes)
         self.start: State = tuple(self.number(circuit.initial(name)) for name in self.kept)

@@ -145,10 +145,10 @@ def close_calls(
     kept = state_of(nodes)
 
     # An input is a number in base n. Each entry is a step, a slice of inputs, and the states that they start from.
-    todo = [(1, np.zeros(1, dtype=np.int64), {name: number(circuit.initial(name)) for name in kept})]
+    pending = [(1, np.zeros(1, dtype=np.int64), {name: number(circuit.initial(name)) for name in kept})]
     done = 0
-    while todo:
-        t, codes, state = todo.pop()
+    while pending:
+        t, codes, state = pending.pop()
         parents, last = np.divmod(np.arange(len(codes) * n), n)
         codes = codes[parents] * n + last
         sweep.sure = np.ones(len(codes), dtype=bool)
@@ -167,4 +167,4 @@ def close_calls(
         done += len(codes) if t == steps else 0
         budget.progress("inputs", done, n**steps)
         for lanes in np.array_split(clear, -(-len(clear) * n // max(LANES, n))) if t < steps else ():
-            todo.append((t + 1, codes[lanes], {name: v.pick(lanes) for name, v in state.items()}))
+            pending.append((t + 1, codes[lanes], {name: v.pick(lanes) for name, v in state.items()}))

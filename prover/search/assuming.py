@@ -38,16 +38,16 @@ def lifetime(assume: str, inputs: int, steps: int | None) -> Lifetime:
     bits = list(dict.fromkeys(read for node in nodes for read in node.reads if read[0] == "x"))
 
     def successors(state: State) -> Iterator[State]:
-        todo = [blank(question).after(dict(zip(live, state, strict=True)))]
-        while todo:
+        pending = [blank(question).after(dict(zip(live, state, strict=True)))]
+        while pending:
             budget.tick()
-            evaluate(nodes, known := todo.pop())
+            evaluate(nodes, known := pending.pop())
             after = tuple(map(known.__getitem__, live))
             if known[held] == 1 and Interval not in map(type, after):
                 yield after
             elif known[held] != 0:
                 bit = next(name for name in bits if type(known[name]) is Interval)
-                todo += [Known(known | {bit: value}) for value in (1, 0)]
+                pending += [Known(known | {bit: value}) for value in (1, 0)]
 
     # A counter that drifts for ever never repeats. Stop well after every constant has had its say.
     patience = 1000 + 4 * sum(abs(node.law.bias) + abs(node.law.cell.theta) for node in nodes)

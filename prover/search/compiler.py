@@ -89,15 +89,15 @@ def _disjoint(rules: Sequence[Rule]) -> dict[Cube, Move]:
 
 def _merged(pieces: dict[Cube, Move]) -> list[tuple[Cube, Move]]:
     """Join cubes that make the same move and differ in one bit, for as long as there are any."""
-    todo = list(pieces)
-    for care, ones in todo:
+    pending = list(pieces)
+    for care, ones in pending:
         budget.tick()
         if (move := pieces.get((care, ones))) is None:
             continue
         for k in _positions(care):
             if pieces.get((care, ones ^ 1 << k)) == move:
                 del pieces[care, ones], pieces[care, ones ^ 1 << k]
-                todo.append((care ^ 1 << k, ones & ~(1 << k)))
-                pieces[todo[-1]] = move
+                pending.append((care ^ 1 << k, ones & ~(1 << k)))
+                pieces[pending[-1]] = move
                 break
     return list(pieces.items())

@@ -43,14 +43,14 @@ def _bounded_monomials(facts: Sequence[Fact]) -> Iterator[Term]:
         terms = [(m, c) for m, c in fact.p if m]
         if fact.relation != "=" and len(terms) == 1 and len(terms[0][0]) == 1 and terms[0][1] > 0:
             bounds[terms[0][0][0]] = fact
-    todo = [m for fact in facts for m, _ in fact.p]
+    pending = [m for fact in facts for m, _ in fact.p]
     seen: set[Monomial] = set()
-    while todo and len(seen) < MOST_TERMS // 10:
-        m = todo.pop()
+    while pending and len(seen) < MOST_TERMS // 10:
+        m = pending.pop()
         if len(m) > 2 and m not in seen and all(name in bounds for name in m):
             seen.add(m)
             yield (term := Term(1, tuple(bounds[name] for name in m)))
-            todo += [lower for lower, _ in term.value]
+            pending += [lower for lower, _ in term.value]
 
 
 def likely_squares(facts: Sequence[Fact], pairs: bool) -> list[Polynomial]:
@@ -114,13 +114,13 @@ def _usable(values: dict[Term, Polynomial]) -> list[list[tuple[Term, Number]]]:
     for k, term in enumerate(terms):
         for m, c in values[term]:
             rows[m][k] = c
-    todo = set(rows)
-    while todo:
+    pending = set(rows)
+    while pending:
         budget.tick()
-        row = rows[todo.pop()]
+        row = rows[pending.pop()]
         if len(row) == 1 or (len({c > 0 for c in row.values()}) == 1 and not any(free[k] for k in row)):
             for k in list(row):
                 for m, _ in values[terms[k]]:
                     del rows[m][k]
-                    todo.add(m)
+                    pending.add(m)
     return [[(terms[k], c) for k, c in row.items()] for row in rows.values() if row]

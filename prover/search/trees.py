@@ -103,14 +103,14 @@ def refine(nodes: Sequence[Node], known: Known, changed: set[str] | None) -> tup
 
 def _open_bit(circuit: Circuit, known: Known, goals: Iterable[str]) -> str | None:
     """An unset input bit or gate that some undetermined goal depends on."""
-    todo = [name for name in goals if type(known[name]) is Interval][::-1]
-    seen = set(todo)
-    while todo:
-        name = todo.pop()
+    pending = [name for name in goals if type(known[name]) is Interval][::-1]
+    seen = set(pending)
+    while pending:
+        name = pending.pop()
         if name[0] in "xg":
             return name
         if name[0] in "svcur":
             reads = [r for r in circuit[name].reads[::-1] if r not in seen and type(known[r]) is Interval]
             seen.update(reads)
-            todo += reads
+            pending += reads
     return None
