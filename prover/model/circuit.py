@@ -151,6 +151,7 @@ class Circuit(dict[str, Node]):
             *[f"g{gate.index}" for _, gate in gated],
         )
         weights = tuple([w for _, w in plain])
+        # The stored law keeps its parts alive, so their ids are never reused.
         law = self._laws.setdefault((id(cell), id(bias), *map(id, weights)), Law(cell, bias, weights))
         return Node(name, c, u, rank, law, reads, itemgetter(*reads))
 

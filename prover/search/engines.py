@@ -59,7 +59,7 @@ def _unroll(found: Findings) -> None:
     horizons = [question.steps or 4 * 8**6]
 
     def note(states: int, spec_states: int) -> None:
-        if question.steps:  # else unrolling can prove nothing, however well it goes
+        if question.steps:  # else unrolling proves only a spec that ends, and earns no discount
             note_growth(question, states, spec_states)
 
     while horizons[-1] >= 16 and question.spec.horizon is None:
